@@ -1,0 +1,45 @@
+"""Choose a classifier and its threshold by what its mistakes cost."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from selector.api import Result, load, run
+    from selector.arrays import Cut, confusion_metrics, cost_scorer, tune_threshold
+    from selector.errors import InputError, RunError
+    from selector.estimator import CostSelector
+    from selector.prediction.model import Model
+
+__all__ = [
+    "CostSelector",
+    "Cut",
+    "InputError",
+    "Model",
+    "Result",
+    "RunError",
+    "confusion_metrics",
+    "cost_scorer",
+    "load",
+    "run",
+    "tune_threshold",
+]
+
+# Imported on first use, so that the command starts quickly.
+_HOMES = {
+    "api": ("Result", "load", "run"),
+    "arrays": ("Cut", "confusion_metrics", "cost_scorer", "tune_threshold"),
+    "errors": ("InputError", "RunError"),
+    "estimator": ("CostSelector",),
+    "prediction.model": ("Model",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"selector.{module}"), name)
+    raise AttributeError(f"module 'selector' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

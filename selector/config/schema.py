@@ -1,0 +1,175 @@
+"""The whole config, and the rules that tie its sections together."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Discriminator, Field, Tag, model_validator
+
+from selector import limits
+from selector.config.candidates import Candidate, CandidateOrSwitch, Threshold
+from selector.config.costs import CostsConfig
+from selector.config.fields import Name, Names, OpenShare, Positive, Section, Share, Whole, shape
+from selector.errors import InputError
+
+Kind = Literal["number", "category", "date"]
+Decimal = Literal[".", ","]
+DateOrder = Literal["day_first", "month_first"]
+
+
+class Data(Section):
+    path: str | None = None
+    """CSV or TSV (gzipped or not), Parquet or xlsx, relative to the config file."""
+    target: Name
+    positive: Name | None = None
+    """The class to flag. May be left out only for 0/1 and true/false labels."""
+    drop: Names = ()
+    keep: Names = ()
+    """Columns to use as features although they would be left out."""
+    types: dict[Name, Kind] = {}
+    missing: Names = ()
+    """Further words that mean 'no value', in the target too."""
+    decimal: Decimal | None = None
+    dates: DateOrder | None = None
+    sheet: Name | None = None
+
+
+class Validation(Section):
+    folds: Annotated[int, Field(ge=2, le=limits.FOLDS), Whole] = 5
+    repeats: Annotated[int, Field(ge=1, le=limits.REPEATS), Whole] = 1
+    seed: Annotated[int, Field(ge=0, lt=2**31), Whole] = 0
+    group: Name | None = None
+    time: Name | None = None
+    fold: Name | None = None
+    holdout: (
+        Annotated[
+            Annotated[OpenShare, Tag("<share>")] | Annotated[str, Tag("<path>")],
+            Discriminator(lambda value: "<path>" if isinstance(value, str) else "<share>"),
+        ]
+        | None
+    ) = None
+    """A share of the rows, or a file, that only the final model sees."""
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {key: name for key in ("group", "time", "fold") if (name := getattr(self, key)) is not None}
+
+    @model_validator(mode="after")
+    def _one_scheme(self) -> Self:
+        if len(self.columns) > 1:
+            raise InputError(
+                f"{' and '.join(self.columns)} each decide the folds on their own. Keep one, or work out your "
+                "own split in a `fold` column."
+            )
+        if self.repeats > 1 and (self.time or self.fold):
+            raise InputError(
+                f"folds by `{next(iter(self.columns))}` are the same every time. Remove `repeats`.", ("repeats",)
+            )
+        return self
+
+
+Floor = Annotated[
+    Annotated[Share, Tag("<single>")] | Annotated[dict[Name, Share], Tag("<mapping>")], Discriminator(shape)
+]
+
+
+class Constraints(Section):
+    min_recall: Floor | None = None
+    min_precision: Floor | None = None
+    max_false_positive_rate: Share | None = None
+    max_flagged: Share | None = None
+
+
+class Search(Section):
+    trials: Annotated[int, Field(ge=1, le=limits.TRIALS), Whole] = 50
+    timeout: Positive | None = None
+    """Seconds after which no new trial starts."""
+    guide: Literal["smoothed", "raw", "log_loss"] = "smoothed"
+    """What trials are compared by: the ranking metric, smoothed or raw, or log loss."""
+    parallel: Annotated[int, Field(ge=1, le=limits.WORKERS), Whole] = 4
+    """Trials under way at once. Changes which points are tried; the number of workers does not."""
+
+
+class Report(Section):
+    unit: Name | None = None
+    volume: Positive | None = None
+    """Rows decided in each period."""
+    per: Name | None = None
+
+
+class Execution(Section):
+    workers: Annotated[int, Field(ge=0, le=limits.WORKERS), Whole] | None = None
+    """Worker processes. Defaults to the number of cores; 0 fits in the calling process."""
+    fit_timeout: Positive | None = None
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+
+    @model_validator(mode="after")
+    def _timeout_needs_workers(self) -> Self:
+        if self.workers == 0 and self.fit_timeout:
+            raise InputError("a fit in the calling process cannot be stopped. Use 1 or more.", ("workers",))
+        return self
+
+
+class Ranked(Section):
+    """What a run and `selector score` have in common."""
+
+    costs: CostsConfig | None = None
+    rank_by: Literal["cost", "f1", "f_beta", "recall", "precision"] = "cost"
+    beta: Annotated[Positive, Field(le=1e6)] | None = None
+    average: Literal["macro", "weighted", "micro"] = "macro"
+
+    @model_validator(mode="after")
+    def _costs_suit_metric(self) -> Self:
+        if self.costs is None and self.rank_by == "cost":
+            raise InputError(
+                "`costs` is missing. Add `costs: {false_negative: 5, false_positive: 1}` with your own figures, "
+                "or rank by f1 or f_beta."
+            )
+        if self.costs and self.costs.review is not None and self.rank_by != "cost":
+            raise InputError(
+                f"reviewing every row would give a perfect {self.rank_by}. Rank by cost, or remove `review`.",
+                ("costs", "review"),
+            )
+        return self
+
+
+_OPPOSING = {"recall": ("min_precision", "max_false_positive_rate", "max_flagged"), "precision": ("min_recall",)}
+
+
+class Config(Ranked):
+    data: Data
+    candidates: dict[Name, CandidateOrSwitch] = Field(default={}, max_length=limits.CANDIDATES)
+    """Left out: the default portfolio. `defaults: true` adds that portfolio to your own."""
+    incumbent: Name | None = None
+    """The candidate in use today; the headline becomes the saving against it."""
+    ship: Name | None = None
+    """The candidate to store, if not the winner."""
+    validation: Validation = Field(default_factory=Validation)
+    threshold: Threshold = Field(default_factory=Threshold)
+    constraints: Constraints = Field(default_factory=Constraints)
+    search: Search = Field(default_factory=Search)
+    report: Report = Field(default_factory=Report)
+    execution: Execution = Field(default_factory=Execution)
+
+    @property
+    def listed(self) -> dict[str, Candidate]:
+        return {name: entry for name, entry in self.candidates.items() if isinstance(entry, Candidate)}
+
+    @property
+    def wants_portfolio(self) -> bool:
+        return self.candidates.get("defaults", not self.candidates) is True
+
+    @model_validator(mode="after")
+    def _sections_agree(self) -> Self:
+        for name, entry in self.candidates.items():
+            if isinstance(entry, bool) and name != "defaults":
+                raise InputError(f"expected settings, found {entry}. Write `{name}: {{}}`.", ("candidates", name))
+        if not self.listed and not self.wants_portfolio:
+            raise InputError("there is no candidate. Name one, or set `defaults: true`.", ("candidates",))
+        opposing = _OPPOSING.get(self.rank_by)
+        if opposing and all(getattr(self.constraints, name) is None for name in opposing):
+            raise InputError(
+                f"{self.rank_by} alone is won by a trivial rule. Add one of these under `constraints`: "
+                f"{', '.join(opposing)}.",
+                ("rank_by",),
+            )
+        return self

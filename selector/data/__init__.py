@@ -1,0 +1,1 @@
+"""Files in, typed features, labels, costs and folds out."""

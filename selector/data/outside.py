@@ -1,0 +1,70 @@
+"""Scores and decisions that were made elsewhere and arrive as columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from selector.config.candidates import Candidate
+from selector.config.labels import Classes
+from selector.data.numbers import required_numbers
+from selector.data.table import Table
+from selector.data.target import class_indices
+from selector.errors import InputError, Key, listing
+
+
+@dataclass(frozen=True)
+class Outside:
+    """With two classes the score is `constant + weights . columns`, so that higher means positive."""
+
+    columns: tuple[str, ...]
+    is_labels: bool = False
+    weights: tuple[float, ...] = ()
+    constant: float = 0.0
+
+    def scores(self, table: Table, classes: Classes) -> np.ndarray:
+        if self.is_labels:
+            decided = class_indices(table, self.columns[0], classes, blanks_allowed=False)
+            return decided.astype(float) if len(classes.labels) == 2 else np.eye(len(classes.labels))[decided]
+        values = np.column_stack([required_numbers(table, name, "a score") for name in self.columns])
+        return self.constant + values @ self.weights if self.weights else values
+
+    @property
+    def reversed(self) -> bool:
+        return self.weights == (-1.0,)
+
+    def cutoff(self, written: float) -> float:
+        """A cut-off on the column as one on the score. At or above it, a row gets the `higher_is` class."""
+        return float(np.nextafter(self.constant - written, np.inf)) if self.reversed else written
+
+    def written(self, cutoff: float) -> float:
+        return self.constant - float(np.nextafter(cutoff, -np.inf)) if self.reversed else cutoff
+
+
+def describe_outside(candidate: Candidate, table: Table, classes: Classes, key: Key) -> Outside:
+    if candidate.labels is not None:
+        return Outside((table.header(candidate.labels, (*key, "labels")),), is_labels=True)
+    size, given = len(classes.labels), (*key, "scores")
+    if isinstance(candidate.scores, dict):
+        if candidate.higher_is is not None:
+            raise InputError("each column already names its class. Remove `higher_is`.", (*key, "higher_is"))
+        by_class = {
+            classes.find(label, (*given, label)): table.header(column, (*given, label))
+            for label, column in candidate.scores.items()
+        }
+    else:
+        points_to = 1 if candidate.higher_is is None else classes.find(candidate.higher_is, (*key, "higher_is"))
+        by_class = {points_to: table.header(str(candidate.scores), given)}
+    if size > 2 or not by_class:
+        if len(by_class) < size:
+            raise InputError(
+                f"expected a column for each of {listing(classes.names)}. Write {{CLASS: column, ...}}.", given
+            )
+        return Outside(tuple(by_class[index] for index in range(size)))
+
+    values = {index: required_numbers(table, name, "a score") for index, name in by_class.items()}
+    if len(values) == 2 and not np.allclose(values[0] + values[1], 1, atol=0.02):
+        return Outside((by_class[1], by_class[0]), weights=(1.0, -1.0))
+    if 1 in values:
+        return Outside((by_class[1],), weights=(1.0,))
+    is_probability = bool(values[0].min() >= 0 and values[0].max() <= 1)
+    return Outside((by_class[0],), weights=(-1.0,), constant=float(is_probability))

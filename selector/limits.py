@@ -1,0 +1,14 @@
+"""Stated limits. Input past one is refused before any fit."""
+
+CONFIG_BYTES = 1_000_000
+CONFIG_DEPTH = 20
+CONFIG_VALUES = 100_000  # counted after aliases are expanded
+CANDIDATES = 500
+CLASSES = 200
+FOLDS = 100
+REPEATS = 100
+TRIALS = 10_000
+WORKERS = 512
+ENCODED_WIDTH = 20_000
+ENCODED_CELLS = 2_000_000_000
+LINE_BYTES = 4_000_000

@@ -1,0 +1,1 @@
+"""Confusion matrices, F scores, costs and curves. Needs numpy only."""
