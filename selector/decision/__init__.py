@@ -1,0 +1,1 @@
+"""From scores to actions: calibration, blending, the rule and its tuning."""

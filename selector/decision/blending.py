@@ -1,0 +1,51 @@
+"""A blend: non-negative weights on its members' calibrated log-odds, by log loss, shrunk to equal weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, log_softmax, softmax
+
+from selector.decision.calibration import Calibration, calibrate, thinned
+from selector.metrics.problem import Problem
+
+SHRINKAGE = 1.0
+
+
+@dataclass(frozen=True)
+class Blend:
+    calibrations: tuple[Calibration, ...]
+    weights: tuple[float, ...]
+    bias: float = 0.0
+
+    def scores(self, members: Sequence[np.ndarray]) -> np.ndarray:
+        parts = zip(self.weights, self.calibrations, members, strict=True)
+        logits = np.asarray(sum(weight * calibration.logits(scores) for weight, calibration, scores in parts))
+        return expit(logits + self.bias) if logits.ndim == 1 else softmax(logits, axis=1)
+
+
+def fit_blend(members: Sequence[np.ndarray], problem: Problem) -> Blend:
+    from scipy.optimize import minimize
+
+    as_sampled = replace(problem, goal=replace(problem.goal, prevalence=None))  # the shift comes once, later
+    calibrations = tuple(calibrate(scores, as_sampled) for scores in members)
+    rows, weights = thinned(problem.truth)
+    weights, truth, count = weights / problem.copies, problem.truth[rows], len(members)
+    logits = np.array([each.logits(scores[rows]) for each, scores in zip(calibrations, members, strict=True)])
+    flat = logits.reshape(count, -1)
+
+    def loss(at: np.ndarray) -> tuple[float, np.ndarray]:
+        mixed = (at[:-1] @ flat).reshape(logits.shape[1:]) + at[-1]
+        if mixed.ndim == 1:
+            value, residual = (weights @ (np.logaddexp(0, mixed) - truth * mixed), weights * (expit(mixed) - truth))
+        else:
+            logs, right = log_softmax(mixed, axis=1), (np.arange(len(truth)), truth)
+            value, residual = -weights @ logs[right], np.exp(logs) * weights[:, None]
+            residual[right] -= weights
+        uneven = at[:-1] - 1 / count
+        gradient = np.append(flat @ residual.ravel() + 2 * SHRINKAGE * uneven, residual.sum())
+        return value + SHRINKAGE * uneven @ uneven, gradient
+
+    start, bounds = np.append(np.full(count, 1 / count), 0.0), [(0, None)] * count + [(None, None)]
+    fit = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x
+    return Blend(calibrations, tuple(fit[:-1].tolist()), float(fit[-1]))

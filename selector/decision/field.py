@@ -1,0 +1,155 @@
+"""Three or more actions: the rules are offset matrices, and each is judged by a pass over the rows."""
+
+import numpy as np
+
+from selector.decision.calibration import thinned
+from selector.decision.landscape import KERNEL_WIDTH, Point, best, trust_in_probabilities
+from selector.decision.rule import Rule, cheapest
+from selector.metrics.costs import Costs, zero_one
+from selector.metrics.goal import Constraint
+from selector.metrics.problem import Problem
+from selector.metrics.tally import Tally, ratio
+from selector.records import frozen_matrix
+
+_PRICES = 4.0 ** np.arange(-3, 12)  # multiples of the typical regret tried for a constraint
+
+
+class Field:
+    trials = 30
+
+    def __init__(self, probabilities: np.ndarray, problem: Problem, costs: Costs) -> None:
+        self.probabilities, self.problem, self.goal = probabilities, problem, problem.goal
+        self.uses_costs = self.goal.metric == "cost"
+        self.costs = costs if self.uses_costs else Costs(zero_one(problem.classes))
+        self.expected = self.costs.expected(probabilities)
+        self.zero = np.zeros(costs.fixed.shape)
+
+        rows, weights = thinned(problem.truth)
+        self.sample = probabilities[rows], self.expected[rows], costs.take(rows)
+        trust = trust_in_probabilities(problem)
+        believed = probabilities[rows] / np.maximum(problem.class_weights, 1e-12)
+        self.labels = trust * believed / believed.sum(1, keepdims=True)
+        self.labels[np.arange(len(rows)), problem.truth[rows]] += 1 - trust
+        self.labels *= weights[:, None]
+        # A row's expected regret is what one log-odds is worth at its boundary, which sets the kernel's width.
+        perfect = probabilities[rows] @ self.costs.mean(problem.truth).diagonal()
+        regret = np.abs(self.expected[rows].min(1) - perfect)
+        self.unit = float(np.average(regret, weights=regret + 1e-300)) or 1.0
+        self.width = KERNEL_WIDTH * np.maximum(regret, 1e-6 * self.unit)[:, None]
+
+    def _smoothed(self, offsets: np.ndarray) -> Tally:
+        probabilities, expected, costs = self.sample
+        shifted = (expected + probabilities @ offsets) / self.width
+        chosen = np.exp(np.maximum(shifted.min(1, keepdims=True) - shifted, -50))
+        chosen /= chosen.sum(1, keepdims=True)
+        counts = self.labels.T @ chosen
+        class_costs = (counts * costs.fixed).sum(1)
+        for cell in costs.per_row:
+            class_costs[cell.actual] += (self.labels[:, cell.actual] * cell.values) @ chosen[:, cell.action]
+        return Tally.of_confusion(counts, class_costs)
+
+    def _decide(self, offsets: np.ndarray) -> np.ndarray:
+        return cheapest(self.expected + self.probabilities @ offsets, self.problem.classes)
+
+    def _shortfalls(self, offsets: np.ndarray) -> list[np.ndarray]:
+        if not self.goal.constraints:
+            return []
+        return self.goal.shortfalls(self.problem.tally(self._decide(offsets)), self.problem.copies)
+
+    def _point(self, offsets: np.ndarray) -> Point:
+        return Point(offsets, float(sum(self._shortfalls(offsets))), float(self.goal.loss(self._smoothed(offsets))))
+
+    def _action(self, action: int) -> np.ndarray:
+        direction = self.zero.copy()
+        direction[:, action] = 1.0
+        return direction
+
+    def _direction(self, constraint: Constraint) -> np.ndarray:
+        """The cells whose price enforces a constraint."""
+        direction, label, classes = self.zero.copy(), constraint.of_class, self.problem.classes
+        if constraint.kind == "max_flagged":
+            direction[:, 1:] = 1.0
+        elif constraint.kind == "max_false_positive_rate":
+            direction[0, 1] = 1.0
+        elif constraint.kind == "min_recall":
+            direction[label, :classes] = np.arange(classes) != label
+        else:
+            direction[:, label] = constraint.bound
+            direction[label, [label, *range(classes, self.costs.actions)]] = constraint.bound - 1
+        return direction
+
+    def formula(self) -> Point:
+        return self._point(self.zero)
+
+    def start(self) -> Point:
+        free = best([self.formula(), *([] if self.uses_costs else self._climb())])
+        # Of the constant decisions, only the best can matter.
+        overwhelming = 2 * np.ptp(self.expected) + 100 * self.width.max()
+        constants = [self.problem.support[:, None] * one for one in np.eye(self.costs.actions)]
+        matrix = self.costs.mean(self.problem.truth)
+        tallies = Tally(np.array([Tally.of_confusion(each, (each * matrix).sum(1)).sums for each in constants]))
+        action = np.lexsort((self.goal.loss(tallies), self.goal.violation(tallies)))[0]
+        return best([free, *self._priced(free.at), self._point(-overwhelming * self._action(action))])
+
+    def _climb(self) -> list[Point]:
+        """Follows the metric's own gradient: near any confusion matrix, it acts like a cost matrix."""
+        share = {"precision": 0.0, "recall": 1.0, "f1": 0.5}.get(self.goal.metric, 1 - 1 / (1 + self.goal.beta**2))
+        points, sums = [], self._smoothed(self.zero).sums
+        for _ in range(6):
+            tally = Tally(sums)
+            weight = tally.support if self.goal.average == "weighted" else 1.0
+            per_hit = ratio(weight * np.ones(len(sums.T)), share * tally.support + (1 - share) * tally.chosen + 1)
+            per_choice = (1 - share) * tally.score(self.goal.metric, self.goal.beta) * per_hit
+            matrix = (per_choice - np.diag(per_hit)) / per_hit.mean()
+            points.append(self._point(matrix - self.costs.fixed))
+            sums = (sums + self._smoothed(points[-1].at).sums) / 2
+        return points
+
+    def _priced(self, base: np.ndarray) -> list[Point]:
+        """Raises each constraint's price in turn until it just holds."""
+        directions = np.array([self._direction(constraint) for constraint in self.goal.constraints])
+        prices, points = np.zeros(len(directions)), []
+        for _ in range(min(len(directions) ** 2, 2) ** 3):
+            before = prices.copy()
+            for index, direction in enumerate(directions):
+                prices[index] = 0.0
+                others = base + np.tensordot(prices, directions, 1)
+                prices[index] = self._lowest_price(others, direction, index)
+                points.append(self._point(others + prices[index] * direction))
+            if np.allclose(prices, before, rtol=1e-3):
+                break
+            if points[-1].violation:
+                # Prices that push against each other close in from the infeasible side; step past them.
+                points.append(self._point(base + np.tensordot(prices + 2 * (prices - before), directions, 1)))
+        return points
+
+    def _lowest_price(self, base: np.ndarray, direction: np.ndarray, index: int) -> float:
+        def shortfall(price: float) -> float:
+            return float(self._shortfalls(base + price * direction)[index])
+
+        low, tried = 0.0, {}
+        for high in (0.0, *(self.unit * _PRICES)):
+            tried[high] = shortfall(high)
+            if not tried[high]:
+                break
+            low = high
+        else:
+            return min(tried, key=tried.__getitem__)
+        for _ in range(12 if high else 0):
+            middle = (low + high) / 2
+            low, high = (middle, high) if shortfall(middle) else (low, middle)
+        return high
+
+    def _axes(self) -> dict[str, np.ndarray]:
+        actions = {f"action {action}": self._action(action) for action in range(1, self.costs.actions)}
+        return actions | {f"constraint {n}": self._direction(each) for n, each in enumerate(self.goal.constraints)}
+
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        return dict.fromkeys(self._axes(), (-0.25, 0.25))
+
+    def near(self, start: Point, steps: dict[str, float]) -> Point:
+        return self._point(start.at + self.unit * sum(steps[name] * axis for name, axis in self._axes().items()))
+
+    def rule(self, point: Point) -> Rule:
+        offsets = point.at if self.uses_costs else point.at + self.costs.fixed
+        return Rule(frozen_matrix(offsets), self.uses_costs)

@@ -1,0 +1,55 @@
+"""What a tuner needs to know about a family of rules."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from selector.decision.rule import Rule
+from selector.metrics.problem import Problem
+
+KERNEL_WIDTH = 0.15  # in calibrated log-odds
+PRIOR_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Point:
+    """A rule's place in its family, with how it did on the tuning rows."""
+
+    at: Any
+    violation: float  # of the constraints, by hard counts
+    loss: float  # the objective being tuned
+
+    @property
+    def standing(self) -> tuple[float, float]:
+        return self.violation, self.loss
+
+
+def best(points: Sequence[Point]) -> Point:
+    """Feasible first, then lowest loss; the earliest wins a tie."""
+    return min(points, key=lambda point: point.standing)
+
+
+class Landscape(Protocol):
+    trials: int
+
+    def formula(self) -> Point:
+        """The untuned rule: lowest expected cost."""
+
+    def start(self) -> Point:
+        """The best of the points known to be good."""
+
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        """Ranges for the steps that `near` takes."""
+
+    def near(self, start: Point, steps: dict[str, float]) -> Point: ...
+
+    def rule(self, point: Point) -> Rule: ...
+
+
+def trust_in_probabilities(problem: Problem) -> float:
+    """The smoothed objective counts each row partly as its label and partly as its probabilities.
+
+    By probabilities alone the untuned rule is best, so this shrinks the offsets to zero when rows are few.
+    """
+    outside_largest_class = (len(problem.truth) - problem.support.max()) / problem.copies
+    return PRIOR_ROWS / (PRIOR_ROWS + outside_largest_class / (problem.classes - 1))

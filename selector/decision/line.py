@@ -1,0 +1,152 @@
+"""Two classes and two actions: the rules lie on a line, and after one sort each is a look-up."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, logit
+
+from selector.decision.calibration import LARGEST_LOGIT
+from selector.decision.landscape import KERNEL_WIDTH, Point, trust_in_probabilities
+from selector.decision.rule import Rule
+from selector.metrics.costs import Costs, regrets
+from selector.metrics.problem import Problem
+from selector.metrics.sweep import sweep
+from selector.metrics.tally import COST, FLAGGED, Tally
+from selector.records import frozen_matrix
+
+STEP = KERNEL_WIDTH / 6
+_REACH = 60  # steps on each side of a score that its kernel covers
+_KERNEL = np.diff(expit(np.arange(-_REACH + 0.5, _REACH) * STEP / KERNEL_WIDTH), prepend=0, append=1)
+
+# Under per-row costs, the cells to shift: flagging as a whole, a miss, or a false alarm.
+ACTION, MISS, ALARM = ((0, -1), (0, -1)), ((0, 0), (1, 0)), ((0, -1), (0, 0))
+Shift = tuple[tuple[int, int], tuple[int, int]]
+
+
+class Line:
+    """Rules that flag at or above a level.
+
+    Without `shift` the level is on the probability. With it, the level is on the expected saving per unit
+    of that shift, which is the same as moving those cells of the cost matrix by the level.
+    """
+
+    trials = 8
+
+    def __init__(
+        self, probabilities: np.ndarray, problem: Problem, costs: Costs, shift: Shift | None, smooth: bool
+    ) -> None:
+        self.probabilities, self.problem, self.costs = probabilities, problem, costs
+        self.shift, self.smooth, self.goal = shift, smooth, problem.goal
+        self.miss, self.alarm = regrets(costs.mean(problem.truth))
+        self.values = probabilities[:, 1]
+        if shift is not None:
+            expected = costs.expected(probabilities)
+            leverage = np.array(shift) @ [1.0, -1.0]
+            self.values = (expected[:, 0] - expected[:, 1]) / (probabilities @ leverage)
+            miss, alarm = abs(self.miss) or 1.0, abs(self.alarm) or 1.0
+            self.unit = miss * alarm / (leverage @ [miss, alarm])  # what one log-odds is worth at the boundary
+        self.sweep = sweep(self.values, problem.truth, problem.costs)
+
+    def _to_axis(self, levels: np.ndarray) -> np.ndarray:
+        """Onto a scale where the kernel has the same width everywhere."""
+        axis = logit(np.clip(levels, 0, 1)) if self.shift is None else np.arcsinh(levels / self.unit)
+        return np.clip(axis, -2 * LARGEST_LOGIT, 2 * LARGEST_LOGIT)
+
+    def _from_axis(self, axis: np.ndarray) -> np.ndarray:
+        return expit(axis) if self.shift is None else np.sinh(axis) * self.unit
+
+    @cached_property
+    def _curve(self) -> tuple[np.ndarray, np.ndarray]:
+        """Grid nodes and the smoothed tally at each, built on bins so that it does not grow with the rows."""
+        problem, axis = self.problem, self._to_axis(self.values)
+        origin = np.floor(axis.min() / STEP) * STEP
+        bins = ((axis - origin) / STEP).astype(np.intp)
+        believed = self.probabilities / np.maximum(problem.class_weights, 1e-12)  # back at the sample's rates
+        trust = trust_in_probabilities(problem)
+        positive = (1 - trust) * problem.truth + trust * believed[:, 1] / (believed[:, 0] + believed[:, 1])
+
+        def flagged(weights: np.ndarray) -> np.ndarray:
+            spread = np.convolve(np.bincount(bins, weights), _KERNEL)
+            return np.append(np.cumsum(spread[::-1])[::-1], 0.0)
+
+        shares = (1 - positive, positive)
+        counts = np.column_stack([flagged(share) for share in shares])
+        cost = (counts[0] - counts) * self.costs.fixed[:, 0] + counts * self.costs.fixed[:, 1]
+        for cell in self.costs.per_row:
+            when_flagged = flagged(shares[cell.actual] * cell.values)
+            cost[:, cell.actual] += when_flagged if cell.action else when_flagged[0] - when_flagged
+        nodes = origin + STEP * (np.arange(len(counts)) - _REACH)
+        return nodes, Tally.of_flags(counts, counts[0], cost).sums
+
+    def _objective(self, levels: np.ndarray) -> Tally:
+        if not self.smooth:
+            return self.sweep.tally(self.sweep.cut(levels))
+        nodes, sums = self._curve
+        place = np.clip((self._to_axis(levels) - nodes[0]) / STEP, 0, len(nodes) - 1)
+        below = np.minimum(place.astype(int), len(nodes) - 2)
+        above = (place - below)[:, None, None]
+        return Tally(sums[below] * (1 - above) + sums[below + 1] * above)
+
+    def _violation(self, levels: np.ndarray) -> np.ndarray:
+        if not self.goal.constraints:
+            return np.zeros(len(levels))
+        return self.goal.violation(self.sweep.tally(self.sweep.cut(levels)), self.problem.copies)
+
+    def _best_of(self, levels: np.ndarray) -> Point:
+        violation, loss = self._violation(levels), self.goal.loss(self._objective(levels))
+        index = np.where(violation == violation.min(), loss, np.inf).argmin()
+        return Point(float(levels[index]), float(violation[index]), float(loss[index]))
+
+    def _formula_level(self, miss: float) -> float:
+        if self.shift is not None:
+            return 0.0
+        if self.goal.metric != "cost":
+            return 0.5
+        return -np.inf if self.alarm <= 0 else np.inf if miss <= 0 else self.alarm / (self.alarm + miss)
+
+    def formula(self) -> Point:
+        return self._best_of(np.array([self._formula_level(self.miss)]))
+
+    @cached_property
+    def _known_levels(self) -> np.ndarray:
+        """Flag nobody, flag all, and every level that could be the best."""
+        cuts = np.arange(len(self.sweep.levels) + 1)
+        if not self.smooth:
+            return self.sweep.threshold(cuts[::-1])
+        on_grid = self._from_axis(self._curve[0])
+        levels = [np.array([self._formula_level(self.miss), np.inf, -np.inf]), on_grid]
+        if self.goal.constraints:
+            violation = self.goal.violation(self.sweep.tally(), self.problem.copies)
+            edges = np.flatnonzero(np.diff(violation == violation.min()))
+            # Just under the last score that must be flagged: that is what the recall bound is worked out for.
+            levels.append(self.sweep.threshold(np.concatenate([edges, edges + 1]), room=1e-3))
+        return np.concatenate(levels)
+
+    def start(self) -> Point:
+        return self._best_of(self._known_levels)
+
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        return {"threshold": (-KERNEL_WIDTH, KERNEL_WIDTH)}
+
+    def near(self, start: Point, steps: dict[str, float]) -> Point:
+        return self._best_of(self._from_axis(self._to_axis(np.array([start.at])) + steps["threshold"]))
+
+    def rule(self, point: Point) -> Rule:
+        level, untuned = point.at, self._formula_level(self.miss)
+        cut = self.sweep.cut(level)
+        if cut in (0, len(self.sweep.levels)) and cut == self.sweep.cut(untuned):
+            level = untuned  # the rows cannot tell the two apart, and this one still suits scores beyond them
+        if self.shift is None or np.isinf(level):
+            return Rule(threshold=float(np.clip(level, 0, 1)))
+        return Rule(frozen_matrix(-level * np.array(self.shift, float)))
+
+    def thresholds_if_misses_cost(self, factors: np.ndarray, tuned: bool) -> np.ndarray:
+        """The threshold that would be chosen if the regret of a miss were each of these multiples of itself."""
+        if not tuned:
+            return np.array([self._formula_level(self.miss * factor) for factor in factors])
+        levels = self._known_levels
+        violation = self._violation(levels)
+        levels = levels[violation == violation.min()]
+        sums = self._objective(levels).at_prevalence(self.goal.prevalence).sums
+        cost, caught = sums[:, COST].sum(1), sums[:, FLAGGED, 1]
+        return levels[[(cost - (factor - 1) * self.miss * caught).argmin() for factor in factors]]

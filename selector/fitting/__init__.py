@@ -1,0 +1,1 @@
+"""Fold fits: their cache, where they run, and the hyperparameter search."""

@@ -1,0 +1,182 @@
+"""The work done in a worker: one fit of one recipe."""
+
+import random
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from selector.data.dataset import Dataset
+from selector.data.features import Features
+from selector.errors import describe
+from selector.models.archive import Summary, Trained, dump_estimators
+from selector.models.catalogue import entry_for_class
+from selector.models.encoding import Encoder, Encoding, fit_encoder
+from selector.models.fitted import Fitted, Training, fit_estimators
+from selector.models.recipe import Recipe
+from selector.records import Folds, Probe
+
+KEPT_BYTES = 300e6  # of encoded folds in each worker
+PROBED_COLUMNS = 200
+PROBED_SCORES = 4000  # per fold
+
+
+@dataclass(frozen=True)
+class FoldTask:
+    recipe: Recipe
+    fold: int
+    probe: bool
+
+
+@dataclass(frozen=True)
+class FinalTask:
+    recipe: Recipe
+    archive: bool
+    threads: int
+
+
+@dataclass(frozen=True)
+class FoldFit:
+    scores: np.ndarray
+    seconds: float
+    warnings: tuple[str, ...]
+    probe: Probe | None
+
+
+@dataclass
+class Workbench:
+    """The data, sent to each worker once, and the encoded folds that its candidates share."""
+
+    features: Features
+    truth: np.ndarray
+    classes: int
+    regrets: np.ndarray
+    folds: Folds
+    seed: int
+    _encoded: dict[tuple[int, Encoding], tuple[Encoder, np.ndarray, np.ndarray]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, dataset: Dataset, folds: Folds, seed: int) -> "Workbench":
+        problem = dataset.problem
+        total = sum(problem.costs.incurred(problem.truth, action) for action in range(problem.classes))
+        regrets = (total - problem.classes * problem.costs.incurred(problem.truth, problem.truth)) / (
+            problem.classes - 1
+        )
+        regrets = np.maximum(regrets, 0) * problem.class_weights[problem.truth]
+        return cls(dataset.features, problem.truth, problem.classes, regrets, folds, seed)
+
+    def __call__(self, task: FoldTask | FinalTask) -> FoldFit | Trained:
+        with warnings.catch_warnings(record=True) as caught, _seeded(self.seed):
+            warnings.simplefilter("always")
+            if isinstance(task, FinalTask):
+                return self._final(task)
+            fit = self._fold(task)
+        said = (f"{each.category.__name__}: {str(each.message).strip().partition(chr(10))[0][:200]}" for each in caught)
+        return replace(fit, warnings=tuple(dict.fromkeys(said))[:3])
+
+    def _fold(self, task: FoldTask) -> FoldFit:
+        fold, encoder = self.folds.folds[task.fold], None
+        if task.recipe.encoding is None:
+            train, test = self.features.take(fold.train).frame, self.features.take(fold.test).frame
+        else:
+            encoder, train, test = self._encode(task.fold, task.recipe.encoding)
+        started = time.perf_counter()
+        fitted = self._fit(task.recipe, encoder, train, fold.train)
+        shielded = (
+            test if task.recipe.is_well_known and len(task.recipe.parts) == 1 else np.copy(test) if encoder else test
+        )
+        scores = fitted.scores_of(shielded)
+        seconds = time.perf_counter() - started
+        return FoldFit(scores, seconds, (), self._probe(fitted, fold.test) if task.probe else None)
+
+    def _encode(self, index: int, encoding: Encoding) -> tuple[Encoder, np.ndarray, np.ndarray]:
+        if (index, encoding) not in self._encoded:
+            while sum(train.nbytes + test.nbytes for _, train, test in self._encoded.values()) > KEPT_BYTES:
+                del self._encoded[next(iter(self._encoded))]
+            fold = self.folds.folds[index]
+            encoder, train = self._fit_encoder(fold.train, encoding)
+            self._encoded[index, encoding] = encoder, train, encoder.transform(self.features, fold.test)
+        return self._encoded[index, encoding]
+
+    def _fit_encoder(self, rows: np.ndarray, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
+        return fit_encoder(self.features, rows, self.truth[rows], self.classes, self.folds.units[rows], encoding)
+
+    def _fit(self, recipe: Recipe, encoder: Encoder | None, inputs: Any, rows: np.ndarray, threads: int = 1) -> Fitted:
+        training = Training(
+            inputs, self.truth[rows], self.classes, self.regrets[rows], self._stopping(rows), self.seed, threads
+        )
+        return Fitted(encoder, fit_estimators(recipe, training), self.classes)
+
+    def _stopping(self, rows: np.ndarray) -> np.ndarray | None:
+        """A tenth of the rows, in whole units: the latest by time, otherwise a random draw."""
+        units = self.folds.units
+        if self.folds.by_time:
+            held = units[rows] >= np.quantile(units[rows], 0.9, method="higher")
+        elif units.max() + 1 < len(units):
+            present, which = np.unique(units[rows], return_inverse=True)
+            held = (np.random.default_rng(self.seed).permutation(len(present)) % 10 == 0)[which]
+        else:
+            return None
+        # The model must still see every class, so one that only those rows hold stays in training.
+        held &= np.isin(self.truth[rows], self.truth[rows][~held])
+        return held if held.any() else None
+
+    def _probe(self, fitted: Fitted, test: np.ndarray) -> Probe | None:
+        """Scores with each feature shuffled. They do not depend on costs, so importance never needs a refit."""
+        count = len(self.features.blocks())
+        if not 0 < count <= PROBED_COLUMNS:
+            return None
+        rng, truth = np.random.default_rng(self.seed), self.truth[test]
+        each_class = max(-(-int(np.clip(PROBED_SCORES / count, 30, 400)) // self.classes), 2)
+        chosen = np.concatenate([rng.permutation(np.flatnonzero(truth == c))[:each_class] for c in range(self.classes)])
+        donors = self.features.take(test[rng.permutation(len(test))[: len(chosen)]])
+        shuffled = self.features.take(np.tile(test[chosen], count + 1))
+        for index, ((column, block), (_, given)) in enumerate(zip(shuffled.blocks(), donors.blocks(), strict=True), 1):
+            rows = slice(index * len(chosen), (index + 1) * len(chosen))
+            block[rows] = given
+            if fitted.encoder is None and shuffled.frame is not None and donors.frame is not None:
+                shuffled.frame.iloc[rows, shuffled.frame.columns.get_loc(column.name)] = donors.frame[column.name].array
+        return Probe(chosen, fitted.scores(shuffled))
+
+    def _final(self, task: FinalTask) -> Trained:
+        self._encoded.clear()
+        rows, recipe = np.arange(len(self.truth)), task.recipe
+        encoder, inputs = self._fit_encoder(rows, recipe.encoding) if recipe.encoding else (None, self.features.frame)
+        estimators = self._fit(recipe, encoder, inputs, rows, task.threads).estimators
+        summary = Summary(encoder, self.classes)
+        if (
+            encoder
+            and len(estimators) == 1
+            and isinstance(weights := getattr(estimators[0], "coef_", None), np.ndarray)
+        ):
+            by_input = zip(encoder.names(self.features), np.atleast_2d(weights).T.tolist(), strict=False)
+            summary = replace(summary, coefficients={name: tuple(values) for name, values in by_input})
+        if not task.archive:
+            return Trained(summary, live=estimators)
+        try:
+            built_in = (
+                len(estimators) == 1
+                and isinstance(recipe.parts[-1].source, type)
+                and entry_for_class(type(estimators[0]))
+            )
+            archive, foreign = dump_estimators(estimators, verify=not (built_in and recipe.is_well_known))
+        except Exception as error:
+            return Trained(replace(summary, not_stored=describe(error)), live=estimators)
+        return Trained(replace(summary, needs_trust=foreign), archive, estimators if foreign else None)
+
+
+@contextmanager
+def _seeded(seed: int) -> Iterator[None]:
+    """For estimators that draw from the global generators, which are then put back."""
+    before = random.getstate(), np.random.get_state()
+    random.seed(seed)
+    np.random.seed(seed)
+    try:
+        yield
+    finally:
+        random.setstate(before[0])
+        np.random.set_state(before[1])

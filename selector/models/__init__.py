@@ -1,0 +1,1 @@
+"""The model catalogue, and how one model is encoded for, fitted and scored."""
