@@ -1,0 +1,107 @@
+"""`selector predict`: a file in, a file out, a batch at a time."""
+
+import csv
+import io
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from selector.data.table import Table, as_text, matches
+from selector.errors import InputError
+from selector.prediction.drift import Watch
+from selector.prediction.model import Model, most_saving
+from selector.records import Notice
+from selector.report.text import FORMULA, spreadsheet_text
+
+
+@dataclass(frozen=True)
+class _Batch:
+    ids: dict[str, pd.Series]
+    probabilities: np.ndarray
+    expected: np.ndarray
+    actions: np.ndarray
+    saving: np.ndarray
+
+
+def predict_batches(
+    model: Model, tables: Iterable[Table], out: IO[bytes], ids: Sequence[str], top: int | None, parquet: bool
+) -> list[Notice]:
+    about = model.description
+    watch = Watch(about.profiles if set(about.estimators) & set(about.shipped.members) else (), about.promise.flag_rate)
+    notices: dict[str, Notice] = {}
+
+    def decided() -> Iterator[_Batch]:
+        for table in tables:
+            applied = model.apply(table)
+            watch.add(applied.features, applied.decisions.actions)
+            for notice in applied.notices:
+                notices.setdefault(notice.message.partition("column")[2].partition(":")[0], notice)
+            carried = {name: table.column(name) for name in ids}
+            yield _Batch(
+                carried, applied.decisions.probabilities, applied.expected, applied.decisions.actions, applied.saving
+            )
+
+    if top is not None:
+        model.check_capacity(top)
+    batches = decided() if top is None else _within_capacity(decided(), top)
+    (_write_parquet if parquet else _write_csv)((_columns(model, batch) for batch in batches), out)
+    return [*notices.values(), *watch.notices()]
+
+
+def _within_capacity(batches: Iterable[_Batch], top: int) -> Iterator[_Batch]:
+    """Spools the batches to disk while keeping only the best `top` flags in memory."""
+    rows, savings, start, count = np.array([], int), np.array([]), 0, 0
+    with tempfile.TemporaryFile() as spool:
+        for batch in batches:
+            flagged = np.flatnonzero(batch.actions)
+            rows, savings = np.append(rows, start + flagged), np.append(savings, batch.saving[flagged])
+            kept = most_saving(savings, top)
+            rows, savings, start, count = rows[kept], savings[kept], start + len(batch.actions), count + 1
+            pickle.dump(batch, spool)
+        spool.seek(0)
+        start = 0
+        for _ in range(count):
+            batch = pickle.load(spool)
+            chosen = np.isin(np.arange(start, start := start + len(batch.actions)), rows)
+            yield replace(batch, actions=np.where(chosen, batch.actions, 0))
+
+
+def _columns(model: Model, batch: _Batch) -> pa.Table:
+    columns = model.output(batch.probabilities, batch.expected, batch.actions)
+    if clash := set(batch.ids) & set(columns):
+        raise InputError(f"--id {clash.pop()}: the output has a column of that name already. Rename yours.")
+    columns["decision"] = pa.array(list(map(str, model.action_labels())), pa.large_string()).take(batch.actions)
+    return pa.table({name: as_text(column) for name, column in batch.ids.items()} | columns)
+
+
+def _write_parquet(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
+    import pyarrow.parquet
+
+    first = next(tables)
+    with pyarrow.parquet.ParquetWriter(out, first.schema) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def _write_csv(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
+    for number, table in enumerate(tables):
+        if number == 0:
+            header = io.StringIO()
+            csv.writer(header, lineterminator="\n").writerow(map(spreadsheet_text, table.column_names))
+            out.write(header.getvalue().encode())
+        quoting = "none"
+        for position, field in enumerate(table.schema):
+            if field.type == pa.large_string():
+                text = pc.replace_substring_regex(table[position], FORMULA, r"'\0")
+                table = table.set_column(position, field, text)
+                quoting = "needed" if matches(text, r'[",\r\n]').any() else quoting
+        pyarrow.csv.write_csv(table, out, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting))

@@ -1,0 +1,1 @@
+"""The final model: predict, evaluate, explain."""

@@ -1,0 +1,1 @@
+"""The leaderboard, its uncertainty and its sensitivity to the costs."""

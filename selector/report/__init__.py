@@ -1,0 +1,1 @@
+"""Results in words, tables and charts. Computes no statistic."""

@@ -1,0 +1,49 @@
+"""A run's results in each format. All of them need only results.json."""
+
+import csv
+import io
+import json
+from pathlib import Path
+from typing import Literal
+
+from selector.config.writing import json_text
+from selector.records import Json
+from selector.report.text import spreadsheet_text
+
+Format = Literal["html", "md", "csv", "json"]
+_BY_SUFFIX: dict[str, Format] = {".html": "html", ".htm": "html", ".csv": "csv", ".json": "json"}
+_COLUMNS = (
+    *("rank", "name", "cost", "total_cost", "savings", "interval_low", "interval_high", "p_best", "feasible"),
+    *("threshold", "raw_threshold", "accuracy", "precision", "recall", "f1", "f_beta", "specificity", "mcc"),
+    *("roc_auc", "average_precision", "brier", "fit_seconds", "params"),
+)
+
+
+def format_for(path: Path | None) -> Format:
+    return _BY_SUFFIX.get(path.suffix.lower(), "md") if path else "md"
+
+
+def leaderboard_rows(results: Json) -> list[Json]:
+    rows = (
+        row | dict(zip(("interval_low", "interval_high"), row["interval"], strict=True)) for row in results["ranking"]
+    )
+    return [{column: row[column] for column in _COLUMNS} for row in rows]
+
+
+def render(results: Json, format: Format) -> str:
+    if format == "json":
+        return json_text(results)
+    if format == "csv":
+        text = io.StringIO()
+        writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
+        writer.writeheader()
+        for row in leaderboard_rows(results):
+            writer.writerow(row | {"name": spreadsheet_text(row["name"]), "params": json.dumps(row["params"])})
+        return text.getvalue()
+    if format == "md":
+        from selector.report.markdown import markdown
+
+        return markdown(results)
+    from selector.report.page import page
+
+    return page(results)

@@ -1,0 +1,155 @@
+"""Results go to standard output; progress and warnings go to standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from selector.config.writing import json_text, strict
+from selector.records import Json, Notice
+from selector.report import tables
+from selector.report.text import METRIC_NAMES, number, percent, printable, score, short
+from selector.report.verdict import about_sensitivity, constraint_text, verdict
+
+_STYLES = {"alert": "bold red", "lead": "bold", "plain": ""}
+
+
+def _console(stderr: bool = False) -> Console:
+    stream = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="replace")
+    return Console(file=stream, markup=False, emoji=False, highlight=False)
+
+
+def say(text: str, style: str = "") -> None:
+    for line in text.split("\n"):
+        _console().print(Text(printable(line), style))
+
+
+def aside(text: str, style: str = "") -> None:
+    for line in text.split("\n"):
+        _console(stderr=True).print(Text(printable(line), style), soft_wrap=True)
+
+
+def _sentence(text: str, style: str = "") -> None:
+    say(printable(text), style)
+
+
+def show_json(document: Json) -> None:
+    sys.stdout.write(json_text(strict(document)))
+
+
+def show_notices(notices: Iterable[Notice]) -> None:
+    for notice in notices:
+        kind = "note" if notice.level == "note" else "warning"
+        aside(printable(f"{kind} [{notice.code}]: {notice.message}"), "" if kind == "note" else "yellow")
+
+
+def show_problems(document: Json, already: Collection[str] = ()) -> None:
+    show_notices(
+        Notice(each["code"], each["message"]) for each in document["warnings"] if each["message"] not in already
+    )
+    for failure in document.get("failed", []):
+        aside(printable(f"failed: {failure['name']}: {failure['error']}"), "red")
+
+
+@contextmanager
+def progress(most: int) -> Iterator[Callable[[], None]]:
+    """A counter on a terminal, and a line now and then in a log. No thread, since workers are forked."""
+    live, done, shown = sys.stderr.isatty(), 0, time.monotonic()
+
+    def advance() -> None:
+        nonlocal done, shown
+        done = min(done + 1, most)
+        if live or time.monotonic() > shown + 10:
+            shown = time.monotonic()
+            print(f"  {done:,} of at most {most:,} fits", end="\r" if live else "\n", file=sys.stderr, flush=True)
+
+    if most:
+        aside(f"Cross-validating: up to {most:,} fits")
+    try:
+        yield advance
+    finally:
+        if live:
+            print(" " * 50, end="\r", file=sys.stderr)
+
+
+def _table(rows: list[list[str]], text_columns: int) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1), collapse_padding=True)
+    for position, title in enumerate(rows[0]):
+        is_text = position < text_columns and title != "#"
+        table.add_column(
+            Text(printable(title)), justify="left" if is_text else "right", overflow="fold", no_wrap=not is_text
+        )
+    for row in rows[1:]:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    say("")
+    _console().print(table)
+
+
+def _matrix(figures: Json, title: str) -> None:
+    rows = tables.confusion(figures)
+    width = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
+    say("")
+    if width <= _console().width:
+        _sentence(f"Confusion matrix of {title}", "bold")
+        _table(rows, 1)
+    else:
+        _sentence(f"Dearest cells in the confusion matrix of {title}", "bold")
+        _table(tables.dearest_mistakes(figures), 2)
+
+
+def show_run(results: Json) -> None:
+    for sentence in verdict(results):
+        _sentence(sentence.text, _STYLES[sentence.tone])
+    for text in about_sensitivity(results)[:1]:
+        _sentence(text)
+    _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
+    for failure in results["failed"]:
+        _sentence(f"Not ranked: {failure['name']} failed.")
+    _matrix(results["ranking"][0], f"{results['winner']} on held-out rows")
+
+
+def show_scores(results: Json) -> None:
+    row, metric = results["ranking"][0], results["rank_by"]
+    lead = "" if metric == "cost" else f"{METRIC_NAMES[metric]} {score(row[metric])}, "
+    _sentence(
+        f"{row['name']} ranks first: {lead}total cost {short(row['total_cost'])} ({number(row['cost'])} a row), "
+        f"saving {percent(row['savings'], 0)} against the best constant decision.",
+        "bold",
+    )
+    _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
+    _matrix(row, row["name"])
+
+
+def show_evaluation(found: Json) -> None:
+    promised, (low, high) = found["promised"], found["interval"]
+    span = "" if promised["low"] is None else f" ({number(promised['low'])} to {number(promised['high'])})"
+    _sentence(
+        f"On {found['rows']:,} new rows, {found['name']} cost {number(found['cost'])} a row (95% interval {number(low)} "
+        f"to {number(high)}); the promise was {number(promised['value'])}{span}.",
+        "bold",
+    )
+    _sentence(
+        f"Savings {percent(found['savings'])}, recall {score(found['recall'])}, precision {score(found['precision'])}, "
+        f"Brier score {score(found['brier'])}."
+    )
+    if incumbent := found["incumbent"]:
+        saving = incumbent["saving"]
+        _sentence(
+            f"The incumbent, {incumbent['name']}, cost {number(incumbent['cost'])}: the saving is "
+            f"{number(saving['value'])} a row ({number(saving['low'])} to {number(saving['high'])})."
+        )
+    for constraint in found["constraints"]:
+        _sentence(f"Constraint: {constraint_text(constraint)}.")
+    drifted = [each["feature"] for each in found["drift"] if each["drifted"]]
+    _sentence(f"Drifted features: {', '.join(drifted) or 'none'}.")
+    _matrix(found, found["name"])
+    pairs = zip(found["calibration"]["predicted"], found["calibration"]["observed"], strict=True)
+    say("\nCalibration", "bold")
+    _table([["Predicted", "Observed"], *([percent(predicted), percent(observed)] for predicted, observed in pairs)], 0)

@@ -1,0 +1,165 @@
+"""The answer in plain sentences, shared by the terminal, Markdown and HTML."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from selector.records import Json
+from selector.report.text import METRIC_NAMES, money, number, percent, score, short
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    tone: Literal["alert", "lead", "plain"] = "plain"
+
+
+def row_of(results: Json, name: str) -> Json:
+    return next(row for row in results["ranking"] if row["name"] == name)
+
+
+def verdict(results: Json) -> list[Sentence]:
+    """Anything that undermines the result comes first."""
+    alerts = [Sentence(warning["message"], "alert") for warning in results["warnings"] if warning["serious"]]
+    details = [*_period(results), *_sureness(results), *_constraints(results), *_shipping(results)]
+    return [*alerts, Sentence(_headline(results), "lead"), *map(Sentence, details)]
+
+
+def _rule(results: Json, row: Json) -> str:
+    raw = row["raw_threshold"]
+    if row["kind"] == "labels":
+        return "with its decisions as given"
+    if row["threshold"] is None:
+        return "taking the best action for each row" if raw is None else f"at a raw cut-off of {short(raw)}"
+    if row["threshold"] in (0, 1):
+        return f"flagging {'no' if row['threshold'] else 'every'} row"
+    beside = "" if raw is None else f" (raw score {'under ' if row['flags_below'] else ''}{number(raw)})"
+    return f"flagging {results['positive']} at a threshold of {number(row['threshold'])}{beside}"
+
+
+def _headline(results: Json) -> str:
+    row, estimate, metric = results["ranking"][0], results["estimate"], results["rank_by"]
+    constant, incumbent = results["versus_constant"], results["versus_incumbent"]
+    opening = f"Use {row['name']}" if constant["beaten"] and row["feasible"] else f"The best tried is {row['name']}"
+    opening += f", {_rule(results, row)}"
+    if results["incumbent"] == row["name"]:
+        opening = f"Keep {row['name']}, the incumbent, {_rule(results, row)}"
+    span = f"95% interval {number(estimate['low'])} to {number(estimate['high'])}"
+    if metric == "cost":
+        outcome = f"a cost of {money(estimate['value'], results)} a row ({span})"
+    else:
+        outcome = f"{METRIC_NAMES[metric]} {score(estimate['value'])} ({span}) at a cost of {money(row['cost'], results)} a row"
+    if incumbent:
+        gain = (
+            f"{money(incumbent['value'], results)} a row"
+            if metric == "cost"
+            else f"{score(incumbent['value'])} in {METRIC_NAMES[metric]}"
+        )
+        unsure = "" if incumbent["beaten"] else ", which may be no gain at all"
+        return (
+            f"{opening}: it {'saves' if metric == 'cost' else 'gains'} {gain} against the incumbent, {incumbent['name']} "
+            f"(95% interval {number(incumbent['low'])} to {number(incumbent['high'])}){unsure}. Expect {outcome}."
+        )
+    cheapest = min(results["baselines"], key=lambda each: each["cost"])
+    against = f"{cheapest['name']} ({number(cheapest['cost'])})"
+    if estimate["savings"] is None or estimate["savings"] <= 0:
+        return f"{opening}: expect {outcome}, which saves nothing against {against}."
+    of_what = " of the avoidable cost" if results["perfect_cost"] else ""
+    return f"{opening}: expect {outcome}, which saves {percent(estimate['savings'], 0)}{of_what} against {against}."
+
+
+def _period(results: Json) -> Iterator[str]:
+    if not (period := results["period"]):
+        return
+    per = results["config"]["report"].get("per")
+    opening = f"Each {per}, on {short(period['volume'])} rows" if per else f"On {short(period['volume'])} rows"
+    counts = f"about {period['mistakes']:,.0f} mistakes"
+    if "caught" in period:
+        counts = (
+            f"about {period['caught']:,.0f} {results['positive']} caught, {period['missed']:,.0f} missed and "
+            f"{period['false_alarms']:,.0f} false alarms"
+        )
+    reviews = f", with {period['reviewed']:,.0f} rows reviewed" if period["reviewed"] else ""
+    text = f"{opening}: {counts}{reviews}, costing {money(period['cost'], results)}"
+    if saving := period["saving"]:
+        text += f"; the saving against {saving['name']} is {money(saving['value'], results)} ({number(saving['low'])} to {number(saving['high'])})"
+    yield text + "."
+
+
+def _sureness(results: Json) -> Iterator[str]:
+    winner, *others = results["ranking"]
+    if not others:
+        return
+    chance = f"{percent(winner['p_best'], 0)} likely to be the best"
+    if results["clearly_ahead"]:
+        yield f"{winner['name']} is clearly ahead: {chance}."
+        return
+    peers = [row for row in others if row["as_good"]]
+    names = ", ".join(row["name"] for row in peers[:3]) + (f" and {len(peers) - 3} more" if peers[3:] else "")
+    quickest = min([winner, *peers], key=lambda row: row["fit_seconds"])["name"]
+    yield f"{winner['name']} is not clearly ahead ({chance}): {names} may be as good. The cheapest of them to fit is {quickest}."
+
+
+def constraint_text(constraint: Json) -> str:
+    name = constraint["name"][4:].replace("_", " ").replace("flagged", "share flagged")
+    side = "at least" if constraint["name"].startswith("min") else "at most"
+    of = f" of {constraint['class']}" if constraint["class"] else ""
+    return f"{name}{of} {percent(constraint['achieved'])} (asked: {side} {percent(constraint['bound'])})"
+
+
+def _constraints(results: Json) -> Iterator[str]:
+    winner = results["ranking"][0]
+    if winner["constraints"]:
+        caveat = " Constraints hold on average, not in every batch." if winner["feasible"] else ""
+        yield f"On held-out rows: {'; '.join(map(constraint_text, winner['constraints']))}.{caveat}"
+
+
+def _shipping(results: Json) -> Iterator[str]:
+    if results["shipped"] != results["winner"]:
+        row = row_of(results, results["shipped"])
+        gap = row["behind_winner"]
+        yield (
+            f"The stored model is {row['name']}, as `ship` asks, {_rule(results, row)}. It costs "
+            f"{money(row['cost'], results)} a row, and is {number(gap['value'])} behind the winner in "
+            f"{METRIC_NAMES[results['rank_by']]} ({number(gap['low'])} to {number(gap['high'])})."
+        )
+    if holdout := results["holdout"]:
+        low, high = holdout["interval"]
+        yield (
+            f"On the {holdout['rows']:,} holdout rows, which had no part in any choice, {holdout['name']} cost "
+            f"{money(holdout['cost'], results)} a row ({number(low)} to {number(high)})."
+        )
+
+
+def about_sensitivity(results: Json) -> list[str]:
+    if not (found := results["sensitivity"]):
+        return []
+    text = (
+        f"You put a miss at {short(found['ratios'][found['stated']])} times a false alarm. {results['winner']} stays "
+        f"the winner for ratios from {short(found['holds_from'])} to {short(found['holds_to'])}"
+    )
+    others = [f"{side} that, {found[side]} takes over" for side in ("below", "above") if found[side]]
+    kept = [
+        f"If the true ratio is {how} ({short(each['ratio'])}), keeping this threshold costs {money(each['cost'], results)} "
+        f"a row, against {number(each['retuned'])} after choosing again."
+        for how, each in zip(("half", "double"), found["keeping_threshold"], strict=True)
+    ]
+    return [f"{text}; {'; '.join(others)}." if others else f"{text}, the whole range tried.", *kept]
+
+
+def about_tuning(results: Json) -> list[str]:
+    sentences, winner = [], results["ranking"][0]
+    if habit := results["habit"]:
+        how = "at a threshold of 0.5" if results["positive"] else "taking the likeliest class"
+        sentences.append(
+            f"Accuracy would have picked {habit['name']}, {how}: {percent(habit['accuracy'])} right, at a cost of "
+            f"{money(habit['cost'], results)} a row. {winner['name']} is {percent(winner['accuracy'])} right, at "
+            f"{money(winner['cost'], results)}."
+        )
+    best = results["best_by"]
+    if len(set(best.values())) > 1:
+        picks = ", ".join(f"{METRIC_NAMES[metric]} picks {name}" for metric, name in best.items())
+        sentences.append(f"The measures disagree on the tuned candidates: {picks}.")
+    elif results["ranking"][1:]:
+        sentences.append(f"Cost, accuracy, F1 and F-beta all put {best['cost']} first.")
+    return sentences
