@@ -54,6 +54,7 @@ class Source:
 
 def open_config(config: ConfigLike, overrides: Sequence[str] = ()) -> Source:
     """A YAML file or a mapping, with each `KEY=VALUE` of `overrides` applied."""
+    lines: dict[Key, int]
     if isinstance(config, Mapping):
         document, lines, name, folder = config, {}, "config", Path.cwd()
     else:

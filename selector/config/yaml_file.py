@@ -93,8 +93,9 @@ def _check_size(text: str, origin: str) -> None:
                 opened.append((event.anchor, values))
             values += 1
         if len(opened) > limits.CONFIG_DEPTH or values > limits.CONFIG_VALUES:
+            line = event.start_mark.line + 1 if event.start_mark else 1
             raise InputError(
-                f"{origin}, line {event.start_mark.line + 1}: over the limit of {limits.CONFIG_DEPTH} levels of "
+                f"{origin}, line {line}: over the limit of {limits.CONFIG_DEPTH} levels of "
                 f"nesting or {limits.CONFIG_VALUES:,} values once aliases are expanded. Simplify the config."
             )
 

@@ -15,7 +15,7 @@ def row_hashes(features: Features, shuffle: np.random.Generator | None = None) -
 
 
 def copies(features: Features, folds: int) -> np.ndarray | None:
-    """An id that copies of a row share; None if there are none, or the features are so coarse that repeats are natural."""
+    """An id that copies of a row share. None if there are none, or if repeats are natural in such coarse features."""
     if not features.blocks():
         return None
     ids, distinct = pd.factorize(row_hashes(features))

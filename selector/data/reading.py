@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 import numpy as np
 import pandas as pd
@@ -168,7 +168,7 @@ def _delimited(path: Path, keys: set[str]) -> Iterator[Table]:
             line += text.count("\n")
 
 
-def _split(lines: Iterator[str] | list[str], separator: str, strict: bool = False) -> "csv.Reader":
+def _split(lines: Iterator[str] | list[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 

@@ -63,7 +63,7 @@ class Engine:
         self._local: Executor = (
             Pool(bench, self.workers, fork, execution.fit_timeout) if self.workers else Inline(bench)
         )
-        self._executor = self._local
+        self._executor: Executor = self._local
         if execution.scheduler and recipes:
             try:
                 from selector.fitting.cluster import Cluster

@@ -1,5 +1,6 @@
 """The work done in a worker: one fit of one recipe."""
 
+import copy
 import random
 import time
 import warnings
@@ -86,10 +87,7 @@ class Workbench:
             encoder, train, test = self._encode(task.fold, task.recipe.encoding)
         started = time.perf_counter()
         fitted = self._fit(task.recipe, encoder, train, fold.train)
-        shielded = (
-            test if task.recipe.is_well_known and len(task.recipe.parts) == 1 else np.copy(test) if encoder else test
-        )
-        scores = fitted.scores_of(shielded)
+        scores = fitted.scores_of(test if task.recipe.leaves_input_alone else copy.copy(test))
         seconds = time.perf_counter() - started
         return FoldFit(scores, seconds, (), self._probe(fitted, fold.test) if task.probe else None)
 

@@ -66,8 +66,8 @@ def fit_estimators(recipe: Recipe, training: Training) -> list[Any]:
         from sklearn.dummy import DummyClassifier
 
         return [DummyClassifier().fit(inputs, truth)]
-    if steps or not recipe.is_well_known or not getattr(model, "copy", True):
-        inputs = inputs.copy()  # the encoded rows are shared with other candidates
+    if not recipe.leaves_input_alone:
+        inputs = inputs.copy()
 
     aside: dict[str, Any] = {}
     if training.stopping is not None and _stops_early(model, len(truth)):

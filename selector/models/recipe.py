@@ -47,8 +47,14 @@ class Recipe:
 
     @property
     def is_well_known(self) -> bool:
-        """Whether all its code comes from libraries that leave their input alone and survive a fork."""
+        """Whether all its code comes from libraries that are known to survive a fork."""
         return {module.partition(".")[0] for module in self.modules} <= _WELL_KNOWN
+
+    @property
+    def leaves_input_alone(self) -> bool:
+        """Whether it can be handed the encoded rows that other candidates share, rather than a copy."""
+        plain_model = len(self.parts) == 1 and entry_for_class(self.parts[0].kind) is not None
+        return plain_model and self.encoding is not None
 
     def locate(self, name: str) -> tuple[int, str]:
         if name.startswith("steps."):

@@ -81,7 +81,10 @@ class Watch:
 
     def notices(self) -> Iterator[Notice]:
         if drifted := [each["feature"] for each in self.drift() if each["drifted"]]:
-            message = f"These columns have drifted far from the training data: {listing(drifted)}. Check their units and source."
+            message = (
+                f"These columns have drifted far from the training data: {listing(drifted)}. Check their units and "
+                "source."
+            )
             yield Notice("drift", message)
         if (usual := self._flag_rate) is None:
             return

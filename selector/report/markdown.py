@@ -27,7 +27,8 @@ def markdown(results: Json) -> str:
     problems = [each["message"] for each in results["warnings"] if not each["serious"]]
     problems += [f"{each['name']} failed: {each['error']}" for each in results["failed"]]
     searches = [
-        f"{row['name']}: trial {row['search']['best_trial']} of {len(row['search']['trials'])}, {row['search']['best_params']}"
+        f"{row['name']}: trial {row['search']['best_trial']} of {len(row['search']['trials'])}, "
+        f"{row['search']['best_params']}"
         for row in results["ranking"]
         if row["search"]
     ]

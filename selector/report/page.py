@@ -23,7 +23,7 @@ def _templates() -> Environment:
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {name: getattr(text, name) for name in ("number", "short", "percent", "score")}
+    environment.filters |= {name: getattr(text, name) for name in ("count", "number", "short", "percent", "score")}
     environment.globals |= {"tables": tables, "svg": svg, "WIDEST_MATRIX": WIDEST_MATRIX}
     return environment
 
@@ -47,7 +47,7 @@ def _slider(found: Json | None) -> Json | None:
             for each in ordered[:8]
         ]
         rows.append(["best constant decision", text.number(found["constant"][step]), "–"])
-        cells = [text.short(count) for counts in ordered[0]["matrix"][step] for count in counts]
+        cells = [text.count(count) for counts in ordered[0]["matrix"][step] for count in counts]
         steps.append({"ratio": text.short(ratio), "leader": leader, "rows": rows, "cells": cells})
     return {"stated": found["stated"], "steps": steps}
 

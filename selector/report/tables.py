@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from selector.metrics.summary import SCORES
 from selector.records import Json
-from selector.report.text import METRIC_NAMES, number, percent, score, short
+from selector.report.text import METRIC_NAMES, count, number, percent, score, short
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ def leaderboard(results: Json, wide: bool) -> list[list[str]]:
 
 def confusion(figures: Json) -> list[list[str]]:
     actions = list(next(iter(figures["confusion"].values())))
-    rows = [[f"actual {actual}", *map(short, counts.values())] for actual, counts in figures["confusion"].items()]
+    rows = [[f"actual {actual}", *map(count, counts.values())] for actual, counts in figures["confusion"].items()]
     return [["decided:", *actions], *rows]
 
 
@@ -83,7 +83,7 @@ def dearest_mistakes(figures: Json, most: int = 12) -> list[list[str]]:
         if action != actual and figures["confusion"][actual][action]
     ]
     rows = [
-        [actual, action, short(figures["confusion"][actual][action]), short(cost)]
+        [actual, action, count(figures["confusion"][actual][action]), short(cost)]
         for cost, actual, action in sorted(cells, key=lambda cell: -cell[0])[:most]
     ]
     return [["Actual", "Decided", "Rows", "Cost"], *rows]
@@ -94,5 +94,5 @@ def class_metrics(figures: Json) -> list[list[str]]:
         *figures["per_class"].items(),
         *((f"{name} average", values) for name, values in figures["averages"].items()),
     ]
-    rows = [[name, *(score(values[key]) for key in SCORES), short(values["support"])] for name, values in entries]
+    rows = [[name, *(score(values[key]) for key in SCORES), count(values["support"])] for name, values in entries]
     return [["Class", "Precision", "Recall", "F1", "F-beta", "Rows"], *rows]

@@ -131,7 +131,8 @@ def show_evaluation(found: Json) -> None:
     promised, (low, high) = found["promised"], found["interval"]
     span = "" if promised["low"] is None else f" ({number(promised['low'])} to {number(promised['high'])})"
     _sentence(
-        f"On {found['rows']:,} new rows, {found['name']} cost {number(found['cost'])} a row (95% interval {number(low)} "
+        f"On {found['rows']:,} new rows, {found['name']} cost {number(found['cost'])} a row (95% interval "
+        f"{number(low)} "
         f"to {number(high)}); the promise was {number(promised['value'])}{span}.",
         "bold",
     )

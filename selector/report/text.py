@@ -26,9 +26,14 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def short(value: float) -> str:
-    """Without trailing zeros, for counts, ratios and axis ticks."""
+    """Without trailing zeros, for amounts, ratios and axis ticks."""
     text = number(value)
     return text.rstrip("0").rstrip(".") if "." in text else text
+
+
+def count(value: float) -> str:
+    """Rows; a mean over repeats keeps a decimal."""
+    return f"{value:,.1f}".removesuffix(".0")
 
 
 def percent(value: float | None, decimals: int = 1) -> str:

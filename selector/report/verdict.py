@@ -48,7 +48,10 @@ def _headline(results: Json) -> str:
     if metric == "cost":
         outcome = f"a cost of {money(estimate['value'], results)} a row ({span})"
     else:
-        outcome = f"{METRIC_NAMES[metric]} {score(estimate['value'])} ({span}) at a cost of {money(row['cost'], results)} a row"
+        outcome = (
+            f"{METRIC_NAMES[metric]} {score(estimate['value'])} ({span}) at a cost of {money(row['cost'], results)} a "
+            "row"
+        )
     if incumbent:
         gain = (
             f"{money(incumbent['value'], results)} a row"
@@ -57,7 +60,8 @@ def _headline(results: Json) -> str:
         )
         unsure = "" if incumbent["beaten"] else ", which may be no gain at all"
         return (
-            f"{opening}: it {'saves' if metric == 'cost' else 'gains'} {gain} against the incumbent, {incumbent['name']} "
+            f"{opening}: it {'saves' if metric == 'cost' else 'gains'} {gain} against the incumbent, "
+            f"{incumbent['name']} "
             f"(95% interval {number(incumbent['low'])} to {number(incumbent['high'])}){unsure}. Expect {outcome}."
         )
     cheapest = min(results["baselines"], key=lambda each: each["cost"])
@@ -82,7 +86,10 @@ def _period(results: Json) -> Iterator[str]:
     reviews = f", with {period['reviewed']:,.0f} rows reviewed" if period["reviewed"] else ""
     text = f"{opening}: {counts}{reviews}, costing {money(period['cost'], results)}"
     if saving := period["saving"]:
-        text += f"; the saving against {saving['name']} is {money(saving['value'], results)} ({number(saving['low'])} to {number(saving['high'])})"
+        text += (
+            f"; the saving against {saving['name']} is {money(saving['value'], results)} ({number(saving['low'])} to "
+            f"{number(saving['high'])})"
+        )
     yield text + "."
 
 
@@ -97,7 +104,10 @@ def _sureness(results: Json) -> Iterator[str]:
     peers = [row for row in others if row["as_good"]]
     names = ", ".join(row["name"] for row in peers[:3]) + (f" and {len(peers) - 3} more" if peers[3:] else "")
     quickest = min([winner, *peers], key=lambda row: row["fit_seconds"])["name"]
-    yield f"{winner['name']} is not clearly ahead ({chance}): {names} may be as good. The cheapest of them to fit is {quickest}."
+    yield (
+        f"{winner['name']} is not clearly ahead ({chance}): {names} may be as good. The cheapest of them to fit is "
+        f"{quickest}."
+    )
 
 
 def constraint_text(constraint: Json) -> str:
@@ -139,8 +149,11 @@ def about_sensitivity(results: Json) -> list[str]:
         f"the winner for ratios from {short(found['holds_from'])} to {short(found['holds_to'])}"
     )
     others = [f"{side} that, {found[side]} takes over" for side in ("below", "above") if found[side]]
+    if found["below"] and found["below"] == found["above"]:
+        others = [f"outside that, {found['below']} takes over"]
     kept = [
-        f"If the true ratio is {how} ({short(each['ratio'])}), keeping this threshold costs {money(each['cost'], results)} "
+        f"If the true ratio is {how} ({short(each['ratio'])}), keeping this threshold costs "
+        f"{money(each['cost'], results)} "
         f"a row, against {number(each['retuned'])} after choosing again."
         for how, each in zip(("half", "double"), found["keeping_threshold"], strict=True)
     ]

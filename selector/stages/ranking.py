@@ -82,5 +82,8 @@ def _add_origin(row: Json, plan: Plan, fits: Fits, decided: Decided) -> Iterator
     for key, end in at_edges(space, best.params).items():
         # A built-in range that ends at the library's default ends at a natural bound, such as a leaf of 1.
         if plan.candidates[name].search != "auto" or end != recipe.value(key):
-            message = f"{name}: the best {key}, {best.params[key]:.4g}, lies at the edge of its range. Try going past {end:g}."
+            message = (
+                f"{name}: the best {key}, {best.params[key]:.4g}, lies at the edge of its range. Try going past "
+                f"{end:g}."
+            )
             yield Notice("search_edge", message)

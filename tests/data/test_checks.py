@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from selector import InputError
+from selector.config.schema import Config
+from selector.config.source import open_config
+from selector.plan import make_plan
+from tests.support import by_name, codes, config, make_rows, run
+
+
+def plan_for(rows, **changes):
+    source = open_config(config(**changes))
+    return make_plan(source, source.validate(Config), rows)
+
+
+def notices(rows, **changes):
+    return {notice.code: notice.message for notice in plan_for(rows, **changes).notices}
+
+
+def test_clean_data_raises_nothing(rows):
+    assert notices(rows) == {}
+
+
+def test_ids_constants_and_text_are_left_out_and_named(rows):
+    rows = rows.assign(
+        serial=np.arange(400)[::-1],
+        code=[f"K{n * 7}" for n in range(400)],
+        same=1,
+        remark=[f"customer {n} called about the bill" for n in range(400)],
+    )
+    expected = {"serial": "id_like", "code": "id_like", "same": "constant", "remark": "free_text"}
+    assert plan_for(rows).dataset.left_out == expected
+    assert "'serial', 'code'" in notices(rows)["id_column"]
+    assert "serial" not in plan_for(rows, data={"keep": ["serial"]}).dataset.left_out
+
+
+def test_columns_that_give_the_target_away():
+    rows, rng = make_rows(3000), np.random.default_rng(1)
+    bad = (rows.y == "bad") & (rng.random(3000) < 0.2)
+    rows = rows.assign(
+        y=np.where(bad, "bad", "good"),
+        cause=bad & (rng.random(3000) < 0.25),
+        refund=np.where(bad, rng.random(3000), np.nan),
+        echo=bad + rng.normal(0, 0.05, 3000),
+        rules_out=~bad & (rng.random(3000) < 0.3),
+    )
+    result = run(rows)
+    assert "'cause', 'refund', 'echo'." in repr(result).splitlines()[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "settings", "code"),
+    [
+        (lambda rows: rows.sort_values("y"), {}, "ordered_target"),
+        (lambda rows: rows[:60], {}, "few_positives"),
+        (lambda rows: rows.assign(y=rows.y.mask(rows.index < 3)), {}, "unlabelled_rows"),
+        (lambda rows: rows.assign(y=rows.y.mask(rows.index < 3, "odd")), {"costs": {"default": 1}}, "rare_class"),
+        (lambda rows: rows, {"costs": {"false_negative": 5, "false_positive": 0}}, "one_decision_always_wins"),
+        (lambda rows: pd.concat([rows.assign(f=0), rows.assign(f=1)]), {"validation": {"fold": "f"}}, "duplicate_rows"),
+    ],
+)
+def test_named_checks(rows, change, settings, code):
+    assert code in notices(change(rows), **settings)
+
+
+def test_targets_that_are_no_classes(rows):
+    with pytest.raises(InputError, match="looks continuous"):
+        plan_for(rows.assign(y=rows.a))
+    with pytest.raises(InputError, match="over the limit of 200"):
+        plan_for(rows.assign(y=[f"c{n}" for n in range(400)]))
+
+
+def test_too_wide_an_encoding_is_refused():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({f"c{n}": [f"v{v}" for v in rng.permutation(120) % 60] for n in range(340)})
+    with pytest.raises(InputError, match="over the limit of 20,000 columns"):
+        plan_for(rows.assign(y=["bad", "good"] * 60))
+
+
+def test_duplicates_do_not_flatter_a_model_that_memorises():
+    rows = make_rows(200)
+    rows["y"] = np.random.default_rng(1).permutation(rows.y.to_numpy())
+    result = run(pd.concat([rows] * 3), candidates={"decision_tree": {}})
+    assert {"duplicate_rows", "no_gain"} <= set(codes(result))
+    assert by_name(result)["decision_tree"]["roc_auc"] < 0.6
+
+
+def test_repeats_of_coarse_features_are_natural(rows):
+    assert "duplicate_rows" not in notices(rows[["kind", "flag", "y"]].assign(n=np.arange(400) % 9))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_folds_are_stratified_and_keep_groups_whole(seed):
+    rows = make_rows(seed=seed).assign(g=np.random.default_rng(seed).integers(60, size=400))
+    plain = plan_for(rows, validation={"seed": seed, "repeats": 2}).folds
+    assert np.ptp([np.sum(rows.y[fold.test] == "bad") for fold in plain.folds]) <= 1
+    assert np.bincount(plain.rows).tolist() == [2] * 400
+    assert all(
+        fold.tuning_slots().min() // 400 == fold.tuning_slots().max() // 400 == fold.repeat for fold in plain.folds
+    )
+    plan = plan_for(rows, validation={"group": "g", "holdout": 0.2, "seed": seed})
+    groups = rows.g.to_numpy()[plan.dataset.positions]
+    assert not set(groups) & set(plan.holdout.frame.g)
+    assert not any(set(groups[fold.train]) & set(groups[fold.test]) for fold in plan.folds.folds)
+
+
+def test_time_folds_only_look_back(rows):
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.random.default_rng(0).integers(90, size=400), "D")
+    plan = plan_for(rows.assign(day=days.strftime("%d/%m/%Y")), validation={"time": "day", "holdout": 0.2})
+    kept = days[plan.dataset.positions]
+    assert kept.max() < days[plan.holdout.lines].min()
+    assert (len(plan.folds.folds), len(plan.folds.judged)) == (6, 5)
+    assert all(kept[fold.train].max() < kept[fold.test].min() for fold in plan.folds.folds)

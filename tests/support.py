@@ -1,0 +1,98 @@
+"""Data and configs for tests, and the real command."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import yaml
+from scipy.special import expit
+
+import selector
+from selector.metrics.costs import Costs
+from selector.metrics.goal import Goal
+from selector.metrics.problem import Problem
+
+ROOT = Path(__file__).parent.parent
+COMMAND = [sys.executable, "-W", "error::DeprecationWarning", "-W", "error::FutureWarning", "-m", "selector"]
+COSTS = {"false_negative": 5, "false_positive": 1}
+
+
+def make_rows(size=400, seed=0, classes=2):
+    rng = np.random.default_rng(seed)
+    rows = pd.DataFrame(
+        {
+            "a": rng.normal(size=size).round(4),
+            "b": (rng.normal(size=size) * 900 + 2000).round(2),
+            "kind": rng.choice(["café", "bar", "shop"], size),
+            "flag": rng.random(size) < 0.4,
+        }
+    )
+    signal = 1.5 * rows.a + (rows.b - 2000) / 1500 + (rows.kind == "bar") + rng.logistic(size=size)
+    rows.loc[rng.random(size) < 0.05, "b"] = np.nan
+    if classes == 2:
+        return rows.assign(y=np.where(signal > 1.5, "bad", "good"))
+    edges = np.quantile(signal, np.arange(1, classes) / classes)
+    return rows.assign(y=[f"c{n}" for n in np.searchsorted(edges, signal)])
+
+
+def config(data=None, **changes):
+    binary = "default" not in (changes.get("costs") or {})
+    about = {"target": "y"} | ({"positive": "bad"} if binary else {}) | (data or {})
+    return {"data": about, "costs": COSTS, "candidates": {"logistic": {}}} | changes
+
+
+def run(rows, out=None, **changes):
+    return selector.run(config(**{"execution": {"workers": 0}} | changes), rows, out)
+
+
+def write_job(folder, rows, data=None, **changes):
+    rows.to_csv(folder / "rows.csv", index=False)
+    document = config({"path": "rows.csv"} | (data or {}), **changes)
+    (folder / "job.yaml").write_text(yaml.safe_dump(document, sort_keys=False))
+    return folder / "job.yaml"
+
+
+def command(*arguments, cwd, status=0, **options):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], cwd=cwd, capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done
+
+
+def command_json(*arguments, cwd, **options):
+    def refuse(constant):
+        raise AssertionError(f"{constant} is not strict JSON")
+
+    return json.loads(command(*arguments, "--json", cwd=cwd, **options).stdout, parse_constant=refuse)
+
+
+def outcome(results):
+    """The results, less what may differ between two runs of the same job."""
+    ranking = [{key: value for key, value in row.items() if key != "fit_seconds"} for row in results["ranking"]]
+    return {key: results[key] for key in ("winner", "estimate", "sensitivity", "explanation")} | {"ranking": ranking}
+
+
+def codes(result):
+    return [warning["code"] for warning in result.results["warnings"]]
+
+
+def by_name(result):
+    return {row["name"]: row for row in result.results["ranking"]}
+
+
+def problem(truth, miss=5.0, alarm=1.0, **goal):
+    return Problem(np.asarray(truth), Costs(np.array([[0.0, alarm], [miss, 0.0]])), Goal(**goal))
+
+
+def calibrated(seed, size=600):
+    """Labels, and the probabilities that they were drawn with."""
+    rng = np.random.default_rng(seed)
+    chance = expit(rng.normal(-1, 1.5, size))
+    return (rng.random(size) < chance).astype(int), two_columns(chance)
+
+
+def two_columns(chance):
+    return np.column_stack([1 - np.asarray(chance), chance])

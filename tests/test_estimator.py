@@ -1,0 +1,55 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict, cross_val_score
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from selector import CostSelector, InputError, cost_scorer
+from tests.support import COSTS, write_job
+
+
+@parametrize_with_checks([CostSelector(candidates=[LogisticRegression(), "naive_bayes"])])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+def test_in_a_pipeline_with_clone_cross_validation_and_pickle(rows):
+    X, y = rows[["a"]], rows.y
+    model = make_pipeline(StandardScaler(), CostSelector(COSTS, positive="bad", candidates=[GaussianNB(), "logistic"]))
+    scorer = cost_scorer(COSTS, positive="bad")
+    flags = cross_val_predict(LogisticRegression(), X, y, cv=2) == "bad"
+    habit = cross_val_score(LogisticRegression(), X, y, scoring=scorer, cv=2).mean()
+    assert habit == pytest.approx(-np.where(y == "bad", 5 * ~flags, flags).mean())
+    assert cross_val_score(model, X, y, scoring=scorer, cv=2).mean() > habit
+    fitted = pickle.loads(pickle.dumps(clone(model).fit(X, y)))
+    assert fitted.classes_.tolist() == ["bad", "good"]
+    assert ((fitted.predict(X) == "bad") == (fitted.predict_proba(X)[:, 0] >= fitted[-1].threshold_)).all()
+
+
+def test_uneven_costs_never_guess_the_positive_class(rows):
+    with pytest.raises(InputError, match="positive"):
+        CostSelector(COSTS).fit(rows.drop(columns="y"), rows.y)
+
+
+def test_a_script_with_its_own_class_and_no_main_guard(rows, tmp_path):
+    write_job(tmp_path, rows)
+    (tmp_path / "script.py").write_text(
+        "import pandas, selector\n"
+        "from sklearn.ensemble import HistGradientBoostingClassifier as Boosted\n"
+        "class Mine(Boosted): pass\n"
+        "rows = pandas.read_csv('rows.csv')\n"
+        "X, y = rows[['a', 'b']], rows.y\n"
+        "Boosted(max_iter=5).fit(X, y)  # OpenMP has threads from here on\n"
+        "for model in (Mine(max_iter=5), Boosted(max_iter=5)):\n"
+        "    print(selector.CostSelector(candidates=[model], n_jobs=2).fit(X, y).best_name_)\n"
+    )
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert done.stdout.split() == ["Mine", "HistGradientBoostingClassifier"], done.stderr
