@@ -8,7 +8,6 @@ import argparse
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed, parallel_config
-from scipy.special import expit
 
 import selector
 
@@ -26,7 +25,7 @@ SEARCHED = {"logistic": {}, "tree": {"model": "decision_tree", "search": "auto"}
 def draw(rng, rows, intercept, signal):
     """Rows, and each one's true probability of being positive."""
     x = rng.normal(size=(rows, 6))
-    chance = expit(intercept + signal * (1.2 * x[:, 0] - 0.8 * x[:, 1] + 0.6 * x[:, 2] * x[:, 3]))
+    chance = 1 / (1 + np.exp(-(intercept + signal * (1.2 * x[:, 0] - 0.8 * x[:, 1] + 0.6 * x[:, 2] * x[:, 3]))))
     return pd.DataFrame(x, columns=list("abcdef")).assign(y=(rng.random(rows) < chance).astype(int)), chance
 
 

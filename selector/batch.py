@@ -21,6 +21,8 @@ from selector.prediction.model import Model, most_saving
 from selector.records import Notice
 from selector.report.text import FORMULA, spreadsheet_text
 
+MOST_NOTICES = 20
+
 
 @dataclass(frozen=True)
 class _Batch:
@@ -36,14 +38,13 @@ def predict_batches(
 ) -> list[Notice]:
     about = model.description
     watch = Watch(about.profiles if set(about.estimators) & set(about.shipped.members) else (), about.promise.flag_rate)
-    notices: dict[str, Notice] = {}
+    notices: list[Notice] = []
 
     def decided() -> Iterator[_Batch]:
         for table in tables:
             applied = model.apply(table)
             watch.add(applied.features, applied.decisions.actions)
-            for notice in applied.notices:
-                notices.setdefault(notice.message.partition("column")[2].partition(":")[0], notice)
+            notices.extend(applied.notices[: MOST_NOTICES - len(notices)])
             carried = {name: table.column(name) for name in ids}
             yield _Batch(
                 carried, applied.decisions.probabilities, applied.expected, applied.decisions.actions, applied.saving
@@ -53,7 +54,7 @@ def predict_batches(
         model.check_capacity(top)
     batches = decided() if top is None else _within_capacity(decided(), top)
     (_write_parquet if parquet else _write_csv)((_columns(model, batch) for batch in batches), out)
-    return [*notices.values(), *watch.notices()]
+    return [*notices, *watch.notices()]
 
 
 def _within_capacity(batches: Iterable[_Batch], top: int) -> Iterator[_Batch]:

@@ -115,7 +115,7 @@ def _named_cells(
     config: CostsConfig, classes: Sequence[str], find: Callable[[str, Key], int]
 ) -> dict[tuple[int, int], float | ColumnCost]:
     cells: dict[tuple[int, int], float | ColumnCost] = {}
-    defaults = dict.fromkeys(range(len(classes)), config.default)
+    defaults: dict[int, float | ColumnCost | None] = dict.fromkeys(range(len(classes)), config.default)
     for name, row in config.actual.items():
         key = ("costs", "actual", name)
         actual = find(name, key)

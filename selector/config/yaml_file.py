@@ -34,7 +34,9 @@ _Loader.add_constructor(_TAG + "int", _integer)
 
 
 def decode(data: bytes) -> charset_normalizer.CharsetMatch | None:
-    return charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    """Of the encodings that fit, UTF-8 wins: almost any bytes also pass as Windows-1252."""
+    fitting = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0)
+    return min(fitting, key=lambda match: match.encoding != "utf_8", default=None)
 
 
 def read_yaml(path: Path) -> tuple[Any, dict[Key, int]]:
@@ -81,7 +83,7 @@ def _check_size(text: str, origin: str) -> None:
     values = 0
     opened: list[tuple[str | None, int]] = []
     sizes: dict[str | None, int] = {}
-    for event in yaml.parse(text, getattr(yaml, "CSafeLoader", _Loader)):
+    for event in yaml.parse(text, _Loader):
         if isinstance(event, yaml.CollectionEndEvent):
             anchor, start = opened.pop()
             sizes[anchor] = values - start

@@ -21,7 +21,7 @@ _DATE = (
     r"|\d{1,2}[-/]\d{1,2}[-/]\d\d|\d\d\.\d\d\.\d\d"
     rf"|{_DAY}[- /]?{_MONTH},?[- /]?(\d\d|\d{{4}})|{_MONTH}[- ]{_DAY},?[- ]\d{{4}}|{_MONTH}[- ]\d{{4}}){_TIME}"
 )
-PARTS = ("days", "month", "day", "weekday", "hour")
+PARTS = ("days", "month", "day", "day_of_week", "hour")
 
 
 def look_like_dates(words: pa.Array) -> np.ndarray:

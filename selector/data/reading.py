@@ -103,7 +103,8 @@ def _spreadsheet(path: Path, keys: set[str], sheet: str | None) -> Iterator[Tabl
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
         names = [name for name in book.sheet_names if sheet is None or plain(name) == plain(sheet)]
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        opened = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in names}
+        sheets = {name: each.to_python(skip_empty_area=False) for name, each in opened.items()}
     except CalamineError as error:
         raise _unreadable(path, describe(error)) from None
     if not sheets:

@@ -7,9 +7,11 @@ import numpy as np
 from scipy.special import expit, log_softmax, softmax
 
 from selector.decision.calibration import Calibration, calibrate, thinned
+from selector.metrics.costs import regrets
 from selector.metrics.problem import Problem
 
 SHRINKAGE = 1.0
+FOCUS = 2.0  # in log-odds
 
 
 @dataclass(frozen=True)
@@ -25,13 +27,32 @@ class Blend:
 
 
 def fit_blend(members: Sequence[np.ndarray], problem: Problem) -> Blend:
-    from scipy.optimize import minimize
-
     as_sampled = replace(problem, goal=replace(problem.goal, prevalence=None))  # the shift comes once, later
     calibrations = tuple(calibrate(scores, as_sampled) for scores in members)
     rows, weights = thinned(problem.truth)
-    weights, truth, count = weights / problem.copies, problem.truth[rows], len(members)
+    weights, truth = weights / problem.copies, problem.truth[rows]
     logits = np.array([each.logits(scores[rows]) for each, scores in zip(calibrations, members, strict=True)])
+    fit = _lowest_log_loss(logits, truth, weights)
+    if (boundary := _boundary(problem)) is not None:
+        # Rows far from the threshold are decided alike by any blend, so those near it count for more.
+        away = (fit[:-1] @ logits + fit[-1] - boundary) / FOCUS
+        fit = _lowest_log_loss(logits, truth, weights * (np.exp(-(away**2) / 2) + 0.02))
+    return Blend(calibrations, tuple(fit[:-1].tolist()), float(fit[-1]))
+
+
+def _boundary(problem: Problem) -> float | None:
+    """The log-odds, at the sample's rates, where flagging starts to pay; if the costs alone settle that."""
+    if problem.costs.actions > 2 or problem.costs.per_row or problem.goal.metric != "cost" or problem.goal.constraints:
+        return None
+    miss, alarm = regrets(problem.costs.fixed) * problem.class_weights[::-1]
+    return float(np.log(alarm / miss)) if miss > 0 and alarm > 0 else None
+
+
+def _lowest_log_loss(logits: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The members' weights, then a bias."""
+    from scipy.optimize import minimize
+
+    count = len(logits)
     flat = logits.reshape(count, -1)
 
     def loss(at: np.ndarray) -> tuple[float, np.ndarray]:
@@ -47,5 +68,4 @@ def fit_blend(members: Sequence[np.ndarray], problem: Problem) -> Blend:
         return value + SHRINKAGE * uneven @ uneven, gradient
 
     start, bounds = np.append(np.full(count, 1 / count), 0.0), [(0, None)] * count + [(None, None)]
-    fit = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x
-    return Blend(calibrations, tuple(fit[:-1].tolist()), float(fit[-1]))
+    return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-8}).x

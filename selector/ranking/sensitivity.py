@@ -31,6 +31,7 @@ def sensitivity(ordered: Sequence[Judged], problem: Problem) -> Json | None:
     winner = leaders[STATED] = eligible[0]
     below = next((n for n in range(STATED, -1, -1) if leaders[n] != winner), None)
     above = next((n for n in range(STATED, len(ratios)) if leaders[n] != winner), None)
+    as_given = {each.name for each in ordered if each.kind == "labels"}
     kept = cost(what_ifs[winner].flagged[STATED])
     return {
         "ratios": ratios.tolist(),
@@ -50,7 +51,7 @@ def sensitivity(ordered: Sequence[Judged], problem: Problem) -> Json | None:
                 "name": name,
                 "eligible": name in eligible,
                 "cost": costs[name].tolist(),
-                "threshold": each.thresholds.tolist(),
+                "threshold": [None] * len(ratios) if name in as_given else each.thresholds.tolist(),
                 "matrix": np.stack([support - each.flagged, each.flagged], axis=2).round(2).tolist(),
             }
             for name, each in what_ifs.items()

@@ -23,7 +23,9 @@ def _templates() -> Environment:
     environment = Environment(
         loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {name: getattr(text, name) for name in ("count", "number", "short", "percent", "score")}
+    environment.filters |= {
+        name: getattr(text, name) for name in ("count", "number", "number_like", "short", "percent", "score")
+    }
     environment.globals |= {"tables": tables, "svg": svg, "WIDEST_MATRIX": WIDEST_MATRIX}
     return environment
 

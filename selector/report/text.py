@@ -20,9 +20,12 @@ METRIC_NAMES = {
 def number(value: float | None, digits: int = 3) -> str:
     if value is None:
         return "–"
-    if abs(value) < 1e-12:
-        return "0"
-    return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(abs(value))))}f}"
+    return "0" if abs(value) < 1e-12 else number_like(value, value, digits)
+
+
+def number_like(value: float, largest: float, digits: int = 3) -> str:
+    """With the decimals that suit `largest`, so that a column lines up."""
+    return f"{value:z,.{max(0, digits - 1 - math.floor(math.log10(abs(largest))))}f}"
 
 
 def short(value: float) -> str:

@@ -1,3 +1,4 @@
+# ruff: noqa: E501 (one expected message to a line)
 import random
 
 import jsonschema
