@@ -12,10 +12,11 @@ import uuid
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import cloudpickle
-from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker, wait
+from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
 
 from selector.errors import InputError, RunError, describe
 from selector.fitting.pool import Pool
@@ -87,6 +88,7 @@ class Cluster:
         self._name = f"selector-{uuid.uuid4().hex}"
         self._own_code = [sys.modules[name] for each in modules for name in local_modules(each) if name in sys.modules]
         self._running: dict[Any, object] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
         self._threads = 0
         try:
             self._await_workers(4 * CONNECT_SECONDS)
@@ -125,17 +127,21 @@ class Cluster:
         return len(self._running) < 2 * self._threads
 
     def submit(self, ticket: object, task: object) -> None:
-        self._running[self._client.submit(_run, self._name, self._pack(task), pure=False, retries=2)] = ticket
+        future = self._client.submit(_run, self._name, self._pack(task), pure=False, retries=2)
+        self._running[future] = ticket
+        future.add_done_callback(self._done.put)
+
+    def _next_done(self) -> Any:
+        while True:
+            try:
+                return self._done.get(timeout=2)
+            except Empty:
+                self._await_workers(NO_WORKER_SECONDS)
 
     def collect(self) -> tuple[Any, Any]:
         try:
-            while not (done := [future for future in self._running if future.done()]):
-                try:
-                    wait(list(self._running), timeout=2, return_when="FIRST_COMPLETED")
-                except TimeoutError:
-                    self._await_workers(NO_WORKER_SECONDS)
-            ticket = self._running.pop(done[0])
-            return ticket, done[0].result()
+            ticket = self._running.pop(future := self._next_done())
+            return ticket, future.result()
         except KilledWorker:
             return ticket, Failure("every Dask worker that tried it died; it may have run out of memory")
         except RunError:

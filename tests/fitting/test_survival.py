@@ -53,7 +53,8 @@ def start(job, folder, *more):
     arguments = [*COMMAND, "run", job[0], "--out", "run", "--json", *more]
     job[0].with_name("log").write_text("")
     process = psutil.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
-    wait_for(lambda: len(list(folder.glob("run/cache/*.npz"))) >= 2)
+    wait_for(lambda: len(list(folder.glob("run/cache/*.npz"))) >= 2 or process.poll() is not None)
+    assert process.poll() is None, process.stderr.read()
     return process
 
 
