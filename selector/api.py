@@ -13,8 +13,6 @@ import pandas as pd
 from selector.config.schema import Config
 from selector.config.source import ConfigLike, open_config
 from selector.config.writing import strict
-from selector.data.reading import read_table
-from selector.data.table import Spelling
 from selector.records import Json
 from selector.report.formats import Format, leaderboard_rows, render
 from selector.store import folder
@@ -63,12 +61,7 @@ class Result:
         """The unchanged model on new labelled rows: a DataFrame, or the path of a file."""
         from selector.prediction.evaluation import evaluate
 
-        about = self.model.description
-        if isinstance(data, str | PathLike):
-            table = read_table(Path(data), [about.target], Spelling(missing=about.missing))
-        else:
-            table = self.model.table(data)
-        return strict(evaluate(self.model, table))
+        return strict(evaluate(self.model, self.model.table(data)))
 
 
 def run(

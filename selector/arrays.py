@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,13 @@ def _classes(seen: list[Any], positive: Any, config: Ranked) -> Classes:
         for actual, row in (config.costs.actual if config.costs else {}).items()
         for name in (actual, *row.predicted)
     ]
+    present = Classes(tuple(dict.fromkeys(seen)))
+    unnamed = [label for label in present.names if Classes(tuple(named)).index(label) is None]
+    for name in named:
+        # Names of one length, such as c1 and c2, are alike by design; a slip usually adds or drops a letter.
+        alike = get_close_matches(name, [label for label in unnamed if len(label) != len(name)], n=1, cutoff=0.65)
+        if alike and present.index(name) is None:
+            raise InputError(f"`costs` names {name!r}, which no row has. Did you mean {alike[0]!r}?")
     classes = Classes(())
     for label in [*sorted(seen, key=str), *named, *([] if positive is None else [positive])]:
         classes = classes if classes.index(label) is not None else Classes((*classes.labels, label))

@@ -42,6 +42,9 @@ def predict_batches(
 
     def decided() -> Iterator[_Batch]:
         for table in tables:
+            if table.blank_rows and len(notices) < MOST_NOTICES:
+                message = f"Skipped {table.blank_rows:,} empty row(s) among the data; use --id to match rows up."
+                notices.append(Notice("empty_rows", message))
             applied = model.apply(table)
             watch.add(applied.features, applied.decisions.actions)
             notices.extend(applied.notices[: MOST_NOTICES - len(notices)])

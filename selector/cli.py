@@ -129,6 +129,8 @@ def predict(
     """Decide each row of a new file with the stored model."""
     if out and out.exists() and data.exists() and out.samefile(data):
         raise InputError(f"--out {out} would overwrite the data. Choose another file.")
+    if out and out.suffix.lower() in (".xlsx", ".xls", ".gz", ".tsv", ".json"):
+        raise InputError(f"--out {out}: predictions are written as CSV or Parquet. End the name in .csv or .parquet.")
     from selector.batch import predict_batches
     from selector.data.reading import read_batches
     from selector.data.table import Spelling

@@ -87,6 +87,8 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         if not isinstance(X, pd.DataFrame):  # the caller chose these columns, so none is second-guessed
             config["data"]["keep"] = list(frame.columns)
         result = run(config, frame.assign(**extra))
+        if len(result.model.classes) != len(self.classes_):
+            raise InputError("some labels are blank, or differ only in case or spaces. Give each class its own name.")
         self.model_, self.results_, self.leaderboard_ = result.model, result.results, result.leaderboard
         self.best_name_, self.threshold_ = self.model_.name, self.model_.threshold
         for problem in self.results_["warnings"]:

@@ -49,5 +49,6 @@ def _shipped_figures(results: Json) -> Json:
     row = next(row for row in results["ranking"] if row["name"] == results["shipped"])
     if row["name"] != results["winner"]:
         return row
-    row = row | {results["rank_by"]: results["estimate"]["value"], "savings": results["estimate"]["savings"]}
+    estimate = results["estimate"]
+    row = row | {results["rank_by"]: estimate["value"], "cost": estimate["cost"], "savings": estimate["savings"]}
     return row | {"total_cost": row["cost"] * results["data"]["judged_rows"]}

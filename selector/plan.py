@@ -14,12 +14,11 @@ from selector.config.schema import Config
 from selector.config.source import Source
 from selector.data.checks import check_data
 from selector.data.dataset import Dataset, build_dataset
-from selector.data.duplicates import row_hashes
-from selector.data.features import read_features
 from selector.data.folds import holdout_rows, make_folds
+from selector.data.holdout import check_holdout
 from selector.data.reading import read_table
 from selector.data.table import Spelling, Table
-from selector.data.target import find_classes, labelled_rows
+from selector.data.target import find_classes
 from selector.decision.policy import Method
 from selector.errors import InputError, Key, listing, suggestion
 from selector.models.catalogue import PORTFOLIO, PORTFOLIO_BLEND
@@ -81,6 +80,7 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
         header = table.take(np.arange(0))
         del table
         pyarrow.default_memory_pool().release_unused()  # before workers are forked
+        config = _with_default_repeats(config, len(dataset))
         folds, about_folds = make_folds(dataset, config.validation)
         notices = (*dataset.notices, *about_folds, *check_data(dataset, folds, config.validation))
         methods = {name: _method(name, each, config, dataset) for name, each in candidates.items()}
@@ -106,6 +106,15 @@ def _candidates(config: Config) -> dict[str, Candidate]:
     return candidates
 
 
+def _with_default_repeats(config: Config, rows: int) -> Config:
+    """On small data, one split is too noisy to choose well among the portfolio, and more are cheap."""
+    validation = config.validation
+    if config.listed or "repeats" in validation.model_fields_set or validation.time or validation.fold:
+        return config
+    repeats = 4 if rows <= 3000 else 2 if rows <= 6000 else 1
+    return config.model_copy(update={"validation": validation.model_copy(update={"repeats": repeats})})
+
+
 def _check_named(name: str, candidates: dict[str, Candidate], key: Key) -> None:
     if name not in candidates:
         raise InputError(f"there is no candidate {name!r}. {suggestion(name, candidates)}", key)
@@ -128,30 +137,15 @@ def _set_aside(source: Source, config: Config, table: Table, dataset: Dataset) -
         return dataset, None
     if isinstance(holdout, str):
         rows = _read(source, config, ("validation", "holdout"), holdout)
-        return replace(dataset, notices=(*dataset.notices, *_check_holdout(rows, dataset))), rows
+        return replace(
+            dataset, notices=(*dataset.notices, *check_holdout(rows, table, dataset, config.validation))
+        ), rows
     held = holdout_rows(dataset, config.validation, holdout)
     kept = dataset.positions[~held]
     # Built again, so that not even a column's type is learnt from the holdout.
     training = build_dataset(table.take(kept), config, dataset.classes)
     unlabelled = tuple(notice for notice in dataset.notices if notice.code == "unlabelled_rows")
     return replace(training, positions=kept, notices=unlabelled + training.notices), table.take(dataset.positions[held])
-
-
-def _check_holdout(rows: Table, dataset: Dataset) -> list[Notice]:
-    """A file that the final model could not be scored on stops the run now, not after the fits."""
-    columns = [column for column, _ in dataset.features.blocks()]
-    outside = [name for source, _ in dataset.outside.values() for name in source.columns]
-    rows.require(
-        [dataset.target, *(c.name for c in columns), *(term.column for term in dataset.cost_columns), *outside]
-    )
-    labelled_rows(rows, dataset.target, dataset.classes)
-    trained_on = row_hashes(dataset.features)
-    seen = np.isin(row_hashes(read_features(rows, columns, False)[0]), trained_on).mean()
-    natural = 1 - len(np.unique(trained_on)) / len(trained_on)
-    if seen <= 2 * natural + 0.02:
-        return []
-    message = f"{seen:.0%} of the holdout rows duplicate training rows, which flatters the holdout result."
-    return [Notice("duplicate_rows", message, "serious")]
 
 
 def _method(name: str, candidate: Candidate, config: Config, dataset: Dataset) -> Method:

@@ -8,7 +8,8 @@ from selector.config.costs import CostColumn, check_direction, cost_cells
 from selector.config.goal import build_goal
 from selector.config.labels import Classes
 from selector.config.schema import Config
-from selector.data.features import Features, with_frame_as_read
+from selector.data.features import Features
+from selector.data.frames import remember_spellings
 from selector.data.inference import CONSTANT, FREE_TEXT, ID_LIKE, infer_features
 from selector.data.outside import Outside, describe_outside
 from selector.data.row_costs import read_costs, telling_costs
@@ -113,7 +114,7 @@ def _choose_features(
 
     features, screened, notices = infer_features(table, names, types, keep)
     if any(not candidate.preprocess for candidate in fitted):
-        features = with_frame_as_read(features, table)
+        features = remember_spellings(features, table)
     if named:
         message = f"Not used as features, since the config gives them another job: {listing(named)}."
         notices.append(Notice("named_column", message, "note"))

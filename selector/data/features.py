@@ -1,14 +1,14 @@
 """Column types as plain data, and the arrays that a table becomes under them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from selector.config.labels import as_number, plain
+from selector.config.labels import Label, as_number, plain
 from selector.data.dates import date_part, parse_dates
 from selector.data.numbers import NO_VALUE, parse_numbers
 from selector.data.table import Table, is_text
@@ -28,6 +28,9 @@ class Column:
     parts: tuple[str, ...] = ()  # the numbers a date becomes
     date_order: str | None = None
     missing: tuple[str, ...] = ()  # words that stood among the numbers in training
+    # Only for models that take the DataFrame: training's dtype, and its spelling of each level or truth value.
+    dtype: str = ""
+    written: tuple[Label | None, ...] = ()
 
     @property
     def number_names(self) -> list[str]:
@@ -119,7 +122,7 @@ def stray_notice(table: Table, column: Column, strays: np.ndarray) -> Notice:
     )
 
 
-def read_features(table: Table, columns: Sequence[Column], with_frame: bool) -> tuple[Features, list[Notice]]:
+def read_features(table: Table, columns: Sequence[Column]) -> tuple[Features, list[Notice]]:
     """New rows under the types of training."""
     features, notices = Features.allocate(columns, len(table)), []
     for column, block in features.blocks():
@@ -142,20 +145,4 @@ def read_features(table: Table, columns: Sequence[Column], with_frame: bool) -> 
             )
         if len(strays):
             notices.append(stray_notice(table, column, strays))
-    return with_frame_as_read(features, table) if with_frame else features, notices
-
-
-def with_frame_as_read(features: Features, table: Table) -> Features:
-    """Adds the DataFrame for models that take one. Of text columns, only numbers and true/false are converted."""
-    parsed = {column.name: block[:, 0] for column, block in features.blocks()}
-    frame = {}
-    for column in features.columns:
-        values = table.column(column.name).reset_index(drop=True)
-        if is_text(values) and column.kind == "number":
-            values = pd.Series(parsed[column.name])
-        elif values.dtype == "str":
-            values = values.str.strip().replace("", np.nan)
-            if column.kind == "boolean" and values.str.lower().isin(["true", "false"]).all():
-                values = values.str.lower() == "true"
-        frame[column.name] = values
-    return replace(features, frame=pd.DataFrame(frame))
+    return features, notices

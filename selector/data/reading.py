@@ -165,7 +165,7 @@ def _delimited(path: Path, keys: set[str]) -> Iterator[Table]:
         line = above.line_num + 1
         while text := _next_rows(file, path):
             frame, offsets = _parse(text, separator, names, path, line)
-            yield Table(frame, offsets + line, str(path), "line", separator)
+            yield _without_blank_rows(Table(frame, offsets + line, str(path), "line", separator))
             line += text.count("\n")
 
 
@@ -191,19 +191,24 @@ def _next_rows(file: IO[str], path: Path) -> str:
 
 
 def _parse(text: str, separator: str, names: list[str], path: Path, line: int) -> tuple[pd.DataFrame, np.ndarray]:
-    """Cells as text, and each row's line within `text`. Rows with nothing in them are left out."""
+    """Cells as text, and each row's line within `text`."""
     cells = _parse_regular(text, separator, names)
     if cells is None:
         cells, offsets = _parse_irregular(text, separator, names, path, line)
     else:
         offsets = np.arange(cells.num_rows)
-    frame = cells.to_pandas()
-    empty = np.ones(len(frame), bool)
-    for _, column in frame.items():
-        empty &= (column.str.strip() == "").to_numpy()
-        if not empty.any():
-            return frame, offsets
-    return frame[~empty], offsets[~empty]
+    return cells.to_pandas(), offsets
+
+
+def _without_blank_rows(table: Table) -> Table:
+    blank = np.ones(len(table), bool)
+    for _, column in table.frame.items():
+        blank &= (column.str.strip() == "").to_numpy()
+        if not blank.any():
+            return table
+    kept = np.flatnonzero(~blank)
+    between = int(np.sum(np.diff(kept) - 1))
+    return replace(table, frame=table.frame.iloc[kept], lines=table.lines[kept], blank_rows=between)
 
 
 def _parse_regular(text: str, separator: str, names: list[str]) -> pa.Table | None:
@@ -227,15 +232,15 @@ def _parse_irregular(text: str, separator: str, names: list[str], path: Path, li
     rows, offsets, start = [], [], 0
     try:
         for row in reader:
-            if any(map(str.strip, row)):
-                if len(row) < width or any(map(str.strip, row[width:])):
-                    raise InputError(
-                        f"{path}, line {line + start}: expected {width} cells like the header, found {len(row)} "
-                        f"in {separator.join(row)[:60]!r}. Quote cells that hold {separator!r}, fill in the row, "
-                        "or remove it if it is a note."
-                    )
-                rows.append(row[:width])
-                offsets.append(start)
+            row = row if any(map(str.strip, row)) else [""] * width
+            if len(row) < width or any(map(str.strip, row[width:])):
+                raise InputError(
+                    f"{path}, line {line + start}: expected {width} cells like the header, found {len(row)} in "
+                    f"{separator.join(row)[:60]!r}. Quote cells that hold {separator!r}, fill in the row, or remove "
+                    "it if it is a note."
+                )
+            rows.append(row[:width])
+            offsets.append(start)
             start = reader.line_num
     except csv.Error as error:
         raise InputError(

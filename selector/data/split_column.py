@@ -12,7 +12,7 @@ from selector.errors import InputError
 def split_values(table: Table, role: str, name: str) -> np.ndarray:
     """Numbered from 0 without gaps; times keep their order."""
     if role == "time":
-        values = _times(table, name)
+        values = read_times(table, name)
     else:
         codes, levels = category_levels(table, name)
         order = sorted(range(len(levels)), key=lambda code: (len(levels[code]), levels[code]))
@@ -26,7 +26,7 @@ def split_values(table: Table, role: str, name: str) -> np.ndarray:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _times(table: Table, name: str) -> np.ndarray:
+def read_times(table: Table, name: str) -> np.ndarray:
     if table.column(name).dtype.kind != "M":
         numbers, strays = parse_numbers(table, name)
         if 2 * len(strays) < len(table):

@@ -32,6 +32,7 @@ class Table:
     origin: str = "the data"
     line_word: str = "row"
     separator: str | None = None
+    blank_rows: int = 0  # skipped between the others
     spelling: Spelling = Spelling()
     earlier_decimal: str | None = None  # the mark seen in earlier batches of the same file
     usual_decimal: str | None = None  # the mark in training, for a file that does not show its own
@@ -39,7 +40,10 @@ class Table:
     @classmethod
     def of(cls, data: object, spelling: Spelling) -> "Table":
         """From a DataFrame, or anything that makes one."""
-        frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+        try:
+            frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+        except (ValueError, TypeError):
+            raise InputError(f"expected a DataFrame, found {repr(data)[:60]}. A file goes in `data.path`.") from None
         names = header_names(frame.columns, "the data")
         if names != list(frame.columns):
             frame = frame.set_axis(names, axis=1)

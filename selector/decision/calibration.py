@@ -1,21 +1,24 @@
 """Scores become probabilities.
 
 Scores in [0, 1] are taken as log-odds and others as margins. Two classes get a slope and an intercept;
-more get one temperature and a shrunk bias for each class. The slope is never negative.
+more get one temperature and a shrunk bias for each class. The slope is never negative. Where skew or outliers
+would flatten it, two-class scores go by their ranks instead.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, log_softmax, softmax
+from scipy.special import expit, log_softmax, ndtr, ndtri, softmax
 
 from selector.metrics.problem import Problem
 from selector.metrics.tally import class_weights
+from selector.records import Matrix, frozen_matrix
 
 BINS = 2000
 MOST_ROWS = 50_000
 LARGEST_LOGIT = 30.0  # keeps probabilities below 1, so that a threshold of 1 flags nobody
 BIAS_SHRINKAGE = 1.0
+RANK_EVIDENCE = 5.0  # by how much log-likelihood ranks must fit better to be used
 
 
 @dataclass(frozen=True)
@@ -23,9 +26,11 @@ class Calibration:
     floor: float | None  # probabilities are clipped at this before the logarithm; None for margins
     slope: float = 1.0
     biases: tuple[float, ...] = (0.0,)
+    ranks: Matrix = ()  # some scores and the normal quantiles of their ranks, which then stand for the margins
 
     def logits(self, scores: np.ndarray) -> np.ndarray:
-        return self.slope * _margins(scores, self.floor) + self.biases
+        margins = np.interp(scores, self.ranks[0], self.ranks[1]) if self.ranks else _margins(scores, self.floor)
+        return self.slope * margins + self.biases
 
     def probabilities(self, scores: np.ndarray) -> np.ndarray:
         """Shaped (rows, classes)."""
@@ -40,6 +45,9 @@ class Calibration:
         if self.slope <= 0 or not 0 < probability < 1:
             return None
         margin = (np.log(probability / (1 - probability)) - self.biases[0]) / self.slope
+        if self.ranks:
+            at, normal = self.ranks
+            return float(np.interp(margin, normal, at)) if normal[0] < margin <= normal[-1] else None
         return float(margin if self.floor is None else expit(margin))
 
     def at_prevalence(self, support: np.ndarray, prevalence: float | None) -> "Calibration":
@@ -55,12 +63,10 @@ def are_probabilities(scores: np.ndarray) -> bool:
 
 def calibrate(scores: np.ndarray, problem: Problem) -> Calibration:
     floor = _floor(scores)
-    margins = _margins(scores, floor)
     if scores.ndim == 1:
-        slope, bias = _sigmoid(margins, problem.truth == 1)
-        return Calibration(floor, slope, (bias,)).at_prevalence(problem.support, problem.goal.prevalence)
+        return _for_two_classes(scores, problem, floor).at_prevalence(problem.support, problem.goal.prevalence)
     rows, weights = thinned(problem.truth)
-    return Calibration(floor, *_temperature(margins[rows], problem.truth[rows], weights))
+    return Calibration(floor, *_temperature(_margins(scores[rows], floor), problem.truth[rows], weights))
 
 
 def thinned(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -92,24 +98,40 @@ def _margins(scores: np.ndarray, floor: float | None) -> np.ndarray:
     return logs if scores.ndim == 2 else logs - np.log(np.maximum(1 - scores, floor))
 
 
-def _binned(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    if len(values) <= BINS:
-        return values, np.ones(len(values))
-    edges = np.linspace(0, len(values), BINS + 1).astype(int)
-    sizes = np.diff(edges)
-    return np.add.reduceat(np.sort(values), edges[:-1]) / sizes, sizes
+def _binned(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A bounded number of scores, each standing for its neighbours, and how many that is."""
+    if len(scores) <= BINS:
+        return scores, np.ones(len(scores))
+    edges = np.linspace(0, len(scores), BINS + 1).astype(int)
+    return np.sort(scores)[(edges[:-1] + edges[1:]) // 2], np.diff(edges)
 
 
-def _sigmoid(margins: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
-    """Platt's fit by Newton's method. His softened targets keep it finite when the classes separate."""
-    (high, high_weights), (low, low_weights) = _binned(margins[positive]), _binned(margins[~positive])
-    values, weights = np.concatenate([high, low]), np.concatenate([high_weights, low_weights])
-    targets = np.repeat([1 - 1 / (high_weights.sum() + 2), 1 / (low_weights.sum() + 2)], [len(high), len(low)])
+def _for_two_classes(scores: np.ndarray, problem: Problem, floor: float | None) -> Calibration:
+    positive, (negatives, positives) = problem.truth == 1, problem.support / problem.copies
+    (high, high_weights), (low, low_weights) = _binned(scores[positive]), _binned(scores[~positive])
+    values, weights = np.concatenate([high, low]), np.concatenate([high_weights, low_weights]) / problem.copies
+    # Platt's softened targets keep the fit finite when the classes separate.
+    targets = np.repeat([1 - 1 / (positives + 2), 1 / (negatives + 2)], [len(high), len(low)])
+    slope, bias, loss = _sigmoid(_margins(values, floor), targets, weights)
+
+    levels, which = np.unique(values, return_inverse=True)
+    shares = np.bincount(which, weights) / weights.sum()
+    middles = np.cumsum(shares) - shares / 2
+    knots = np.unique(np.searchsorted(middles, ndtr(np.linspace(-5, 5, 41))).clip(max=len(levels) - 1))
+    ranks = np.array([levels[knots], ndtri(middles[knots])])
+    rank_slope, rank_bias, rank_loss = _sigmoid(np.interp(values, ranks[0], ranks[1]), targets, weights)
+    if rank_loss < loss - RANK_EVIDENCE:
+        return Calibration(floor, rank_slope, (rank_bias,), frozen_matrix(ranks))
+    return Calibration(floor, slope, (bias,))
+
+
+def _sigmoid(values: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
+    """Slope, intercept and log loss, by Newton's method."""
     rate, centre = np.average(targets, weights=weights), np.average(values, weights=weights)
     spread = np.sqrt(np.average((values - centre) ** 2, weights=weights))
     fit = np.array([0.0, np.log(rate / (1 - rate))])
     if spread <= 1e-14 * abs(centre) or (weights * (targets - rate)) @ (values - centre) <= 1e-12 * spread:
-        return 0.0, float(fit[1])
+        return 0.0, float(fit[1]), float(weights @ (np.logaddexp(0, fit[1]) - targets * fit[1]))
     design = np.column_stack([(values - centre) / spread, np.ones(len(values))])
 
     def loss(at: np.ndarray) -> float:
@@ -124,9 +146,9 @@ def _sigmoid(margins: np.ndarray, positive: np.ndarray) -> tuple[float, float]:
         while (after := loss(fit - step)) > lowest + 1e-9:
             step /= 2
         fit, lowest = fit - step, after
-        if np.abs(step).max() < 1e-5:
+        if np.abs(step).max() < 1e-3:
             break
-    return float(fit[0] / spread), float(fit[1] - fit[0] * centre / spread)
+    return float(fit[0] / spread), float(fit[1] - fit[0] * centre / spread), lowest
 
 
 def _temperature(margins: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> tuple[float, tuple[float, ...]]:

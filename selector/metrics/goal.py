@@ -24,6 +24,17 @@ class Constraint:
             return tally.false_positive_rate()
         return tally.score(self.kind.removeprefix("min_"))[..., self.of_class]
 
+    def clearly_missed(self, tally: Tally, prevalence: float | None) -> bool:
+        """By more than two standard errors, since a constraint holds only on average."""
+        rows = {
+            "min_recall": tally.support[self.of_class],
+            "min_precision": tally.chosen[self.of_class],
+            "max_false_positive_rate": tally.support[0],
+            "max_flagged": tally.support.sum(),
+        }[self.kind]
+        shortfall = self.shortfall(self.achieved(tally.at_prevalence(prevalence)))
+        return bool(shortfall**2 * rows > 4 * self.bound * (1 - self.bound))
+
     def shortfall(self, achieved: np.ndarray, bound: np.ndarray | float | None = None) -> np.ndarray:
         gap = (self.bound if bound is None else bound) - achieved
         gap = gap if self.kind.startswith("min") else -gap

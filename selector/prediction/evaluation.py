@@ -57,6 +57,9 @@ def evaluate(model: Model, table: Table) -> Json:
     )
     watch.add(applied.features, decisions.actions)
     notices += [*applied.notices, *watch.notices()]
+    tally = problem.tally(decisions.actions)
+    if missed := [each.kind for each in goal.constraints if each.clearly_missed(tally, goal.prevalence)]:
+        notices.append(Notice("constraint_missed", f"These rows clearly miss {', '.join(missed)}.", "serious"))
     promise = about.promise
     if low > (promise.cost if promise.high is None else promise.high):
         message = f"The real cost, {drawn.observed:.4g} a row, is clearly above the promised {promise.cost:.4g}."

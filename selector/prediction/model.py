@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,13 @@ import pandas as pd
 from selector.config.costs import CostColumn
 from selector.config.labels import Classes, Label
 from selector.data.features import Column, Features, read_features
+from selector.data.frames import with_frame
 from selector.data.outside import Outside
+from selector.data.reading import read_table
 from selector.data.row_costs import read_costs
 from selector.data.table import Spelling, Table
 from selector.decision.policy import Decisions, Policy
-from selector.errors import InputError
+from selector.errors import InputError, describe
 from selector.metrics.goal import Goal
 from selector.models.archive import Trained
 from selector.prediction.drift import Profile
@@ -82,7 +86,7 @@ class Applied:
 class Model:
     """A fitted classifier with its calibration and decision rule.
 
-    Methods take a DataFrame (or anything that makes one). Columns match by name; others are ignored.
+    Methods take a DataFrame, a dict or Series of one row, or a path. Columns match by name; others are ignored.
     """
 
     def __init__(self, description: Description, trained: Mapping[str, Trained]) -> None:
@@ -136,8 +140,12 @@ class Model:
             raise InputError(f"`top` is a number of rows: expected 0 or more, found {top}.")
 
     def table(self, rows: Any) -> Table:
+        spelling = Spelling(missing=self.description.missing)
+        if isinstance(rows, str | PathLike):
+            return read_table(Path(rows), self.needed_columns(), spelling)
+        rows = rows.to_dict() if isinstance(rows, pd.Series) else rows
         rows = [rows] if isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()) else rows
-        return Table.of(rows, Spelling(missing=self.description.missing))
+        return Table.of(rows, spelling)
 
     def action_labels(self) -> np.ndarray:
         labels = list(self.classes)
@@ -179,16 +187,24 @@ class Model:
         if table.separator == about.separator and about.decimal:
             table = replace(table, usual_decimal=about.decimal)
         columns, as_read, terms = self._needs(decider)
-        features, notices = read_features(table, columns, as_read)
+        features, notices = read_features(table, columns)
+        features = with_frame(features, table) if as_read else features
         costs = read_costs(table, np.array(about.deciding_costs), terms)
         members = [
             about.outside[name].scores(table, self._classes)
             if name in about.outside
-            else self.trained[name].fitted.scores(features)
+            else self._scores(name, features, table)
             for name in decider.members
         ]
         decisions = decider.policy.apply(members, costs)
         return Applied(features, decisions, costs.expected(decisions.probabilities), notices)
+
+    def _scores(self, name: str, features: Features, table: Table) -> np.ndarray:
+        fitted = self.trained[name].fitted
+        try:
+            return fitted.scores(features)
+        except Exception as error:
+            raise InputError(f"{name} cannot score the rows of {table.origin}: {describe(error)}") from error
 
 
 def most_saving(savings: np.ndarray, top: int) -> np.ndarray:

@@ -1,7 +1,6 @@
 """Describes the final model of a run."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 from selector.config.schema import Config
 from selector.data.dataset import Dataset
@@ -31,13 +30,10 @@ def describe_model(
     ]
     members = {name for decider in deciders for name in decider.members}
     row = next(row for row in results["ranking"] if row["name"] == shipped.name)
-    promise = Promise(row["cost"], None, None, row["flagged"])
-    if problem.goal.metric == "cost":
-        estimate, won = results["estimate"], shipped.name == results["winner"]
-        cost, low, high = (
-            (estimate["value"], estimate["low"], estimate["high"]) if won else (row["cost"], *row["interval"])
-        )
-        promise = replace(promise, cost=cost, low=low, high=high)
+    estimate, won = results["estimate"], shipped.name == results["winner"]
+    ends = (estimate["low"], estimate["high"]) if won else row["interval"]
+    low, high = ends if problem.goal.metric == "cost" else (None, None)
+    promise = Promise(estimate["cost"] if won else row["cost"], low, high, row["flagged"])
     return Description(
         format_version=FORMAT_VERSION,
         versions=versions(),

@@ -36,6 +36,8 @@ class Resampled:
     outside: np.ndarray
     inside_doubt: np.ndarray  # what errors that were possible but not seen would add; for intervals only
     outside_doubt: np.ndarray
+    cost: float
+    outside_cost: np.ndarray
 
     def interval(self) -> tuple[float, float]:
         return spanning(self.inside + self.inside_doubt, self.observed)
@@ -69,7 +71,8 @@ class Bootstrap:
             np.zeros(len(loss)) if constant else goal.loss(self._with_prior(tally, total)) - loss
             for tally, loss in zip((inside, outside), losses, strict=True)
         ]
-        return Resampled(float(goal.loss(total)), *losses, *doubts)
+        cost, outside_cost = (tally.at_prevalence(goal.prevalence).cost() for tally in (total, outside))
+        return Resampled(float(goal.loss(total)), losses[0], losses[1], doubts[0], doubts[1], float(cost), outside_cost)
 
     def _with_prior(self, drawn: Tally, total: Tally) -> Tally:
         """A Jeffreys prior on a class's error rate, if it has few rows or no errors: 12 of 12 is no guarantee."""
@@ -101,9 +104,10 @@ def lead(ahead: Resampled, behind: Resampled) -> tuple[float, float, float]:
 
 @dataclass(frozen=True)
 class Corrected:
-    """The loss to expect from the pick, and draws around it."""
+    """The loss and the cost to expect from the pick, and draws around the loss."""
 
     loss: float
+    cost: float
     noise: np.ndarray
     doubt: np.ndarray
 
@@ -123,4 +127,6 @@ def correct_for_picking(winner: Resampled, contenders: Sequence[Resampled]) -> C
     doubt = np.array([each.outside_doubt for each in contenders])[picks, draws]
     # Paired with the winner on the same rows, which takes the resampling noise out of the correction.
     optimism = max(float(np.mean(picked - winner.outside)), 0.0)
-    return Corrected(winner.observed + optimism, picked - picked.mean(), doubt)
+    picked_cost = np.array([each.outside_cost for each in contenders])[picks, draws]
+    cost = winner.cost + max(float(np.mean(picked_cost - winner.outside_cost)), 0.0)
+    return Corrected(winner.observed + optimism, cost, picked - picked.mean(), doubt)

@@ -87,6 +87,12 @@ def ranking_notices(results: Json) -> Iterator[Notice]:
     if not rows[0]["feasible"]:
         message = f"No candidate can meet the constraints; {rows[0]['name']} comes closest."
         yield Notice("infeasible", message, "serious")
+    shipped = next(row for row in rows if row["name"] == results["shipped"])
+    if rows[0]["feasible"] and not shipped["feasible"]:
+        yield Notice("infeasible", f"The stored model, {shipped['name']}, does not meet the constraints.", "serious")
+    if results["rank_by"] == "cost" and shipped is not rows[0] and versus["beaten"] and (shipped["savings"] or 0) <= 0:
+        message = f"The stored model, {shipped['name']}, does not beat the best constant decision."
+        yield Notice("no_gain", message, "serious")
     if not versus["beaten"]:
         how = "beats" if versus["value"] <= 0 else "is shown to beat"
         message = f"No candidate {how} the best constant decision ({versus['name']})."

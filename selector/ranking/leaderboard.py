@@ -83,10 +83,10 @@ def rank(
     )
     constant = bootstrap.resample(np.full(len(problem.truth), best), constant=True)
     low, high = in_metric(corrected.interval(), problem)
-    savings = baselines.savings(corrected.loss) if goal.metric == "cost" else rows[0]["savings"]
+    in_cost = {"cost": corrected.cost, "savings": baselines.savings(corrected.cost)}
     return {
         "winner": ordered[0].name,
-        "estimate": with_interval(goal.sign * corrected.loss, low, high) | {"savings": savings},
+        "estimate": with_interval(goal.sign * corrected.loss, low, high) | in_cost,
         "versus_constant": _versus(constants[best]["name"], corrected, constant),
         "versus_incumbent": (
             _versus(incumbent, corrected, drawn[incumbent])

@@ -15,7 +15,7 @@ def per_period(report: Report, winner: Judged, problem: Problem, results: Json) 
     versus = results["versus_incumbent"] or results["versus_constant"]
     period = {
         "volume": volume,
-        "cost": volume * (results["estimate"]["value"] if by_cost else results["ranking"][0]["cost"]),
+        "cost": volume * results["estimate"]["cost"],
         "saving": {"name": versus["name"]} | {end: volume * versus[end] for end in ("value", "low", "high")}
         if by_cost
         else None,

@@ -39,37 +39,35 @@ def _rule(results: Json, row: Json) -> str:
 
 def _headline(results: Json) -> str:
     row, estimate, metric = results["ranking"][0], results["estimate"], results["rank_by"]
-    constant, incumbent = results["versus_constant"], results["versus_incumbent"]
-    opening = f"Use {row['name']}" if constant["beaten"] and row["feasible"] else f"The best tried is {row['name']}"
+    opening = f"Keep {row['name']}, the incumbent" if results["incumbent"] == row["name"] else f"Use {row['name']}"
+    if not (results["versus_constant"]["beaten"] and row["feasible"]):
+        opening = f"The best tried is {row['name']}"
     opening += f", {_rule(results, row)}"
-    if results["incumbent"] == row["name"]:
-        opening = f"Keep {row['name']}, the incumbent, {_rule(results, row)}"
-    span = f"95% interval {number(estimate['low'])} to {number(estimate['high'])}"
-    if metric == "cost":
-        outcome = f"a cost of {money(estimate['value'], results)} a row ({span})"
-    else:
-        outcome = (
-            f"{METRIC_NAMES[metric]} {score(estimate['value'])} ({span}) at a cost of {money(row['cost'], results)} a "
-            "row"
-        )
-    if incumbent:
-        gain = (
-            f"{money(incumbent['value'], results)} a row"
-            if metric == "cost"
-            else f"{score(incumbent['value'])} in {METRIC_NAMES[metric]}"
-        )
-        unsure = "" if incumbent["beaten"] else ", which may be no gain at all"
-        return (
-            f"{opening}: it {'saves' if metric == 'cost' else 'gains'} {gain} against the incumbent, "
-            f"{incumbent['name']} "
-            f"(95% interval {number(incumbent['low'])} to {number(incumbent['high'])}){unsure}. Expect {outcome}."
-        )
+    span = f"(95% interval {number(estimate['low'])} to {number(estimate['high'])})"
+    cost = f"a cost of {money(estimate['cost'], results)} a row"
+    outcome = (
+        f"{cost} {span}" if metric == "cost" else f"{METRIC_NAMES[metric]} {score(estimate['value'])} {span} at {cost}"
+    )
+    if results["versus_incumbent"]:
+        return f"{opening}: {_against_incumbent(results)}. Expect {outcome}."
     cheapest = min(results["baselines"], key=lambda each: each["cost"])
     against = f"{cheapest['name']} ({number(cheapest['cost'])})"
     if estimate["savings"] is None or estimate["savings"] <= 0:
         return f"{opening}: expect {outcome}, which saves nothing against {against}."
     of_what = " of the avoidable cost" if results["perfect_cost"] else ""
     return f"{opening}: expect {outcome}, which saves {percent(estimate['savings'], 0)}{of_what} against {against}."
+
+
+def _against_incumbent(results: Json) -> str:
+    gain, metric = results["versus_incumbent"], results["rank_by"]
+    sign = 1 if gain["value"] >= 0 else -1
+    size, (low, high) = sign * gain["value"], sorted(sign * gain[end] for end in ("low", "high"))
+    amount = f"{money(size, results)} a row" if metric == "cost" else f"{score(size)} in {METRIC_NAMES[metric]}"
+    verb = "loses" if sign < 0 else "saves" if metric == "cost" else "gains"
+    text = f"it {verb} {amount} against the incumbent, {gain['name']} (95% interval {number(low)} to {number(high)})"
+    if not row_of(results, gain["name"])["feasible"]:
+        return f"{text}, but the incumbent does not meet the constraints"
+    return text if gain["beaten"] else f"{text}, so there may be no difference at all"
 
 
 def _period(results: Json) -> Iterator[str]:

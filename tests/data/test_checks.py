@@ -112,3 +112,16 @@ def test_time_folds_only_look_back(rows):
     assert kept.max() < days[plan.holdout.lines].min()
     assert (len(plan.folds.folds), len(plan.folds.judged)) == (6, 5)
     assert all(kept[fold.train].max() < kept[fold.test].min() for fold in plan.folds.folds)
+
+
+def test_duplicates_of_free_text_share_a_fold():
+    rows = pd.DataFrame({"note": [f"some words about case {n}" for n in range(100)], "y": ["bad", "good"] * 50})
+    assert "duplicate_rows" in notices(pd.concat([rows] * 2), candidates={"logistic": {"preprocess": False}})
+
+
+@pytest.mark.parametrize("role", ["group", "time"])
+def test_a_holdout_file_that_overlaps_training(rows, tmp_path, role):
+    for start, overlaps in ((20, True), (40, False)):
+        make_rows(100, 1).assign(n=start + np.arange(100) // 10).to_csv(tmp_path / "later.csv", index=False)
+        found = notices(rows.assign(n=np.arange(400) // 10), validation={role: "n", "holdout": tmp_path / "later.csv"})
+        assert ("holdout_overlap" in found) == overlaps

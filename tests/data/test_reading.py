@@ -137,7 +137,7 @@ def test_a_stray_word_does_not_make_categories(tmp_path):
 def test_codes_keep_their_meaning_in_a_later_batch(tmp_path):
     columns = column_from(tmp_path, ["007", "7", "12"] * 5)[0].columns
     (tmp_path / "new.csv").write_text("x\n12\n7\n")
-    features, _ = read_features(read_table(tmp_path / "new.csv", ["x"], Spelling()), columns, False)
+    features, _ = read_features(read_table(tmp_path / "new.csv", ["x"], Spelling()), columns)
     assert [columns[0].levels[code] for code in features.codes[:, 0]] == ["12", "7"]
 
 

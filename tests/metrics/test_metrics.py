@@ -92,3 +92,8 @@ def test_a_reviewed_row_costs_the_review_and_is_then_right():
     costs = {"false_negative": 10, "false_positive": 4, "true_positive": -3, "review": 1}
     found = selector.confusion_metrics(["n", "p", "p"], ["review", "review", "n"], costs, positive="p")
     assert (found["total_cost"], found["recall"], found["confusion"]["p"]["review"]) == (1 + (1 - 3) + 10, 0.5, 1)
+
+
+def test_a_misspelt_class_in_the_costs_is_refused():
+    with pytest.raises(selector.InputError, match="Did you mean 'hi'"):
+        selector.confusion_metrics(["lo", "mid", "hi"], ["lo"] * 3, {"default": 1, "actual": {"high": {"default": 9}}})

@@ -131,3 +131,26 @@ def test_a_users_own_class_needs_their_trust(rows, tmp_path):
         == 401
     )
     assert json.loads((tmp_path / "run/model.json").read_text())["code_folder"] == str(tmp_path)
+
+
+def test_a_users_pipeline_gets_the_types_and_spellings_of_training(rows, tmp_path):
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import OneHotEncoder
+
+    rows = rows[["kind", "flag", "y"]].assign(code=np.where(rows.a > 0, "001", "002"))
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    mine = {"model": make_pipeline(OneHotEncoder(handle_unknown="ignore"), LogisticRegression()), "preprocess": False}
+    model = run(None, data={"path": tmp_path / "rows.csv"}, candidates={"mine": mine}).model
+    respelled = pd.read_csv(tmp_path / "rows.csv").assign(
+        kind=rows.kind.str.upper(), flag=rows.flag.map(str).shift(-1).shift(1)
+    )
+    expected = model.predict_proba(tmp_path / "rows.csv")
+    assert model.predict_proba(respelled)[1:] == pytest.approx(expected[1:])
+    assert model.predict_proba(rows.iloc[3]) == pytest.approx(expected[3:4])
+
+
+def test_an_estimators_refusal_of_new_rows_is_an_input_error(rows):
+    model = run(rows[["a", "y"]], candidates={"logistic": {"preprocess": False}}).model
+    with pytest.raises(InputError, match="logistic cannot score"):
+        model.predict({"a": np.nan})

@@ -129,3 +129,26 @@ def test_known_row_costs_beat_their_mean():
     flat = run(rows, data={"drop": ["amount"]}, costs={"false_negative": 2 * rows.amount.mean(), "false_positive": 3})
     flags = flat.out_of_fold.decision == "bad"
     assert per_row.leaderboard.cost[0] < 0.8 * np.where(rows.y == "bad", 2 * rows.amount * ~flags, 3 * flags).mean()
+
+
+@pytest.mark.parametrize(
+    "distort",
+    [lambda z: np.exp(3 * z), lambda z: np.where(np.arange(len(z)) % 99, z, 9999), lambda z: 1e-20 * np.exp(z)],
+)
+def test_skew_and_outliers_do_not_ruin_an_outside_score(distort):
+    truth, probabilities = calibrated(0, 2000)
+    odds = np.log(probabilities[:, 1] / probabilities[:, 0])
+    rows = pd.DataFrame({"y": np.where(truth, "bad", "good"), "plain": odds, "odd": distort(odds)})
+    result = run(rows, candidates={name: {"scores": name} for name in ("plain", "odd")}, ship="odd")
+    found = by_name(result)
+    assert found["odd"]["cost"] < 1.06 * found["plain"]["cost"]
+    assert ((result.model.predict(rows) == "bad") == (rows.odd >= found["odd"]["raw_threshold"])).all()
+
+
+def test_a_shipped_model_that_breaks_the_constraints_is_said_to():
+    truth, probabilities = calibrated(0)
+    rows, candidates = given(truth, wide=probabilities[:, 1] > 0.05, narrow=probabilities[:, 1] > 0.3)
+    result = run(rows, candidates=candidates, constraints={"min_recall": 0.9}, ship="narrow", incumbent="narrow")
+    assert repr(result).startswith("The stored model, narrow, does not meet the constraints")
+    assert "but the incumbent does not meet the constraints" in repr(result)
+    assert "constraint_missed" in [each["code"] for each in result.evaluate(rows)["warnings"]]
