@@ -13,6 +13,7 @@ import pandas as pd
 from selector.config.schema import Config
 from selector.config.source import ConfigLike, open_config
 from selector.config.writing import strict
+from selector.garbage import rare_collections
 from selector.records import Json
 from selector.report.formats import Format, leaderboard_rows, render
 from selector.store import folder
@@ -64,6 +65,7 @@ class Result:
         return strict(evaluate(self.model, self.model.table(data)))
 
 
+@rare_collections()
 def run(
     config: ConfigLike, data: Any = None, out: str | PathLike[str] | None = None, overrides: Sequence[str] = ()
 ) -> Result:

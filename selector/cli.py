@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from selector.errors import InputError, RunError
+from selector.garbage import rare_collections
 
 if TYPE_CHECKING:
     from selector.config.source import Source
@@ -237,9 +238,8 @@ def _stop(message: str, status: int) -> None:
     sys.exit(status)
 
 
+@rare_collections()
 def main() -> None:
-    # Importing the libraries makes many objects and no garbage; collecting at the default pace wastes time.
-    gc.set_threshold(100_000, 20, 20)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the cores belong to the workers
     try:
         app(prog_name="selector")
