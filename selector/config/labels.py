@@ -14,7 +14,7 @@ _TRUTH_VALUES = {"true": "1", "false": "0"}
 
 def plain(value: object) -> str:
     """A name, label or category without differences of case, spacing or a trailing `.0`."""
-    text = " ".join(unicodedata.normalize("NFC", str(value)).casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
     whole = _WHOLE_WITH_DECIMALS.fullmatch(text)
     return whole[1] if whole else text
 

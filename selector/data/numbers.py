@@ -16,7 +16,6 @@ TRUE, FALSE = ("true", "yes"), ("false", "no")
 # D is the decimal mark and T the other one, which may group thousands, as may spaces and apostrophes.
 _NUMBER = r"^[-+]?((\d+|[1-9]\d{0,2}((T\d{2,3})*T\d{3}|([ ']\d{3})+))(D\d*)?|D\d+)(e[-+]?\d+)?$"
 _TIDYING = (
-    (r"[\x{00a0}\x{202f}\x{2009}]", " "),
     ("’", "'"),
     ("−", "-"),
     (r" *[$€£¥₹%] *", ""),
@@ -90,6 +89,8 @@ def _spelled_numbers(text: pa.Array, table: Table, name: str) -> tuple[np.ndarra
     if (blank | true | among(words, FALSE)).all():
         return np.where(blank, np.nan, true)[codes], np.array([], int)
     scale = np.where(matches(words, "%$"), 100.0, 1.0)
+    if not np.asarray(pc.string_is_ascii(words)).all():
+        words = pc.utf8_normalize(words, "NFKC")  # full-width digits, and spaces of every kind
     for pattern, replacement in _TIDYING:
         words = pc.replace_substring_regex(words, pattern, replacement)
     dot, comma = _read_with(words, ".", ","), _read_with(words, ",", ".")

@@ -123,7 +123,7 @@ def test_an_ambiguous_number_is_not_guessed(tmp_path, cells, separator):
 
 
 def test_money_and_percentages(tmp_path):
-    cells = ["$1,200.50", "(30)", "12.5%", "−4", "1 000", "1e3"]
+    cells = ["$1,200.50", "(30)", "12.5%", "−4", "1\u00a0000", "１e３"]
     assert column_from(tmp_path, cells)[0].numbers[:, 0].tolist() == [1200.5, -30, 0.125, -4, 1000, 1000]
 
 
