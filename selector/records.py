@@ -52,6 +52,7 @@ class Folds:
     units: np.ndarray  # per data row; rows of one unit are never split, and are resampled together
     repeats: int
     by_time: bool
+    by_group: bool = False
 
     @property
     def judged(self) -> tuple[Fold, ...]:

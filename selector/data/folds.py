@@ -45,7 +45,7 @@ def make_folds(dataset: Dataset, validation: Validation) -> tuple[Folds, list[No
             train, test = np.flatnonzero(assigned != number), np.flatnonzero(assigned == number)
             folds.append(Fold(repeat, number, train, test, slice(low, high), (slice(start, low), slice(high, end))))
     rows = np.concatenate([fold.test for fold in folds])
-    return Folds(tuple(folds), rows, units, len(assignments), by_time=False), notices
+    return Folds(tuple(folds), rows, units, len(assignments), by_time=False, by_group=bool(validation.group)), notices
 
 
 def holdout_rows(dataset: Dataset, validation: Validation, share: float) -> np.ndarray:

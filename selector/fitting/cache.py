@@ -40,7 +40,7 @@ class Keys:
         libraries = [
             versions().get(name) for name in ("python", "scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
         ]
-        setting = repr((bench.seed, bench.classes, bench.folds.by_time, libraries))
+        setting = repr((bench.seed, bench.classes, bench.folds.by_time, bench.folds.by_group, libraries))
         self._common = digest(self.data, bench.folds.units, setting, *(file.read_bytes() for file in own_code))
         self._folds = [digest(fold.train, fold.test) for fold in bench.folds.folds]
 

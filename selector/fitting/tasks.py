@@ -105,7 +105,14 @@ class Workbench:
 
     def _fit(self, recipe: Recipe, encoder: Encoder | None, inputs: Any, rows: np.ndarray, threads: int = 1) -> Fitted:
         training = Training(
-            inputs, self.truth[rows], self.classes, self.regrets[rows], self._stopping(rows), self.seed, threads
+            inputs,
+            self.truth[rows],
+            self.classes,
+            self.regrets[rows],
+            self._stopping(rows),
+            self.folds.by_time or self.folds.by_group,
+            self.seed,
+            threads,
         )
         return Fitted(encoder, fit_estimators(recipe, training), self.classes)
 

@@ -55,6 +55,7 @@ class Training:
     classes: int
     regrets: np.ndarray  # of getting each row wrong
     stopping: np.ndarray | None  # rows for early stopping, where a random draw would split groups or times
+    must_keep_units: bool
     seed: int
     threads: int = 1
 
@@ -70,11 +71,10 @@ def fit_estimators(recipe: Recipe, training: Training) -> list[Any]:
         inputs = inputs.copy()
 
     aside: dict[str, Any] = {}
-    if training.stopping is not None and _stops_early(model, len(truth)):
-        if not has_fit_parameter(model, "X_val"):
-            raise ValueError(
-                "its early stopping draws random rows, which would split groups, times or duplicates. Turn it off"
-            )
+    stops_early = _stops_early(model, len(truth))
+    if stops_early and training.must_keep_units and not has_fit_parameter(model, "X_val"):
+        raise ValueError("its early stopping draws random rows, which would split groups or times. Turn it off")
+    if stops_early and training.stopping is not None and has_fit_parameter(model, "X_val"):
         held = training.stopping
         aside = {"X_val": inputs[held], "y_val": truth[held]}
         inputs, truth, regrets = inputs[~held], truth[~held], regrets[~held]

@@ -19,6 +19,7 @@ from selector.prediction.model import Model
 from selector.prediction.shipping import describe_model
 from selector.records import Json, Notice
 from selector.stages.deciding import Decided
+from selector.stages.rows import row_records
 
 MOST_COEFFICIENTS = 30
 
@@ -100,7 +101,7 @@ def finish(engine: Engine, plan: Plan, decided: Decided, pending: Pending, resul
         "explanation": _explanation(plan, decided, pending, problem),
         "data": results["data"] | {"fingerprint": engine.keys.data[:16]},
     }
-    return Run(strict(results), model, *_row_records(plan, decided, model))
+    return Run(strict(results), model, *row_records(plan, decided, model))
 
 
 def _explanation(plan: Plan, decided: Decided, pending: Pending, problem: Problem) -> Json:
@@ -116,31 +117,3 @@ def _explanation(plan: Plan, decided: Decided, pending: Pending, problem: Proble
         "importances": importances(decided.shipped, probes, names, problem, plan.folds),
         "coefficients": [{"input": name, "values": values} for name, values in largest[:MOST_COEFFICIENTS]],
     }
-
-
-def _row_records(plan: Plan, decided: Decided, model: Model) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The winner's held-out decisions, and every candidate's raw held-out scores, in the order of the data."""
-    folds, problem, classes = plan.folds, decided.problem, plan.dataset.classes.names
-    sizes = [len(fold.test) for fold in folds.judged]
-    index = {
-        "row": plan.dataset.positions[folds.rows[folds.judged_slots]],
-        "repeat": np.repeat([fold.repeat for fold in folds.judged], sizes),
-        "fold": np.repeat([fold.number for fold in folds.judged], sizes),
-    }
-    winner, labels = next(iter(decided.judged.values())).held_out, model.action_labels()
-    out_of_fold = index | {
-        "truth": np.array(model.classes, dtype=object if labels.dtype == object else None)[problem.truth]
-    }
-    out_of_fold |= {f"p_{name}": column for name, column in zip(classes, winner.probabilities.T, strict=True)}
-    out_of_fold |= {"decision": labels[winner.actions], "cost": problem.costs.incurred(problem.truth, winner.actions)}
-    scores = dict(index)
-    for name, each in decided.judged.items():
-        raw = each.held_out.scores
-        scores |= {
-            f"{name}:{label}": column for label, column in zip(classes[::-1], np.atleast_2d(raw.T)[::-1], strict=False)
-        }
-    order = np.lexsort((index["row"], index["repeat"]))
-    return (
-        pd.DataFrame({name: values[order] for name, values in out_of_fold.items()}),
-        pd.DataFrame({name: values[order] for name, values in scores.items()}),
-    )

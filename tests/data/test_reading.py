@@ -9,7 +9,7 @@ import pytest
 
 import selector
 from selector import InputError
-from selector.data import reading
+from selector.data import delimited
 from selector.data.features import read_features
 from selector.data.inference import infer_features
 from selector.data.reading import read_table
@@ -55,7 +55,7 @@ def column_from(folder, cells, separator=",", **spelling):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_resaved_tables_give_the_same_features(tmp_path, seed, monkeypatch):
-    monkeypatch.setattr(reading, "BATCH_CHARACTERS", 700 if seed % 2 else 10**6)
+    monkeypatch.setattr(delimited, "BATCH_CHARACTERS", 700 if seed % 2 else 10**6)
     rows, path = make_rows(60, seed), tmp_path / ("t.csv" if seed % 5 else "t.csv.gz")
     resave(rows, path, random.Random(seed))
     features, left_out, notices = features_of(path)

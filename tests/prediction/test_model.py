@@ -10,7 +10,7 @@ import pytest
 import selector
 from selector import InputError
 from selector.batch import predict_batches
-from selector.data import reading
+from selector.data import delimited, reading
 from selector.data.table import Spelling
 from selector.models.catalogue import CATALOGUE
 from tests.support import COSTS, codes, command, command_json, make_rows, run
@@ -85,7 +85,7 @@ def test_missing_or_wrong_columns_are_named():
 
 
 def test_top_holds_a_capacity_by_saving_across_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr(delimited, "BATCH_CHARACTERS", 1000)
     model, new = run(priced(400, 0), costs=PER_ROW).model, priced(300, 1).assign(ref=[f"{n:04}" for n in range(300)])
     new.to_csv(tmp_path / "new.csv", index=False)
     out = io.BytesIO()
