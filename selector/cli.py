@@ -59,7 +59,7 @@ def init(
 
     text = starter_config(data, target, positive, out, Spelling(decimal, dates), sheet)
     write_whole(out, text.encode())
-    terminal.say(text.partition("\n\n# With")[0].split("\n", 2)[2])
+    terminal.say(text, wrap=False)
     terminal.aside(f"\nWrote {out}. Put in your own costs, then: selector run {out}")
 
 

@@ -51,4 +51,4 @@ _Dumper.add_representer(str, _Dumper.represent_str)
 
 
 def yaml_text(document: Json) -> str:
-    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, default_flow_style=None, allow_unicode=True)

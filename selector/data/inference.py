@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from selector import limits
 from selector.config.labels import plain
 from selector.data.dates import PARTS, date_part, look_like_dates, parse_dates
 from selector.data.features import Column, Features, category_levels, stray_notice
 from selector.data.numbers import FALSE, TRUE, among, distinct, no_value, parse_numbers
 from selector.data.table import Table, as_text, is_text, matches
-from selector.errors import InputError
 from selector.records import Notice
 
 ID_LIKE, CONSTANT, FREE_TEXT = "id_like", "constant", "free_text"
@@ -26,11 +24,6 @@ def infer_features(
     table: Table, names: Sequence[str], types: Mapping[str, str], keep: set[str]
 ) -> tuple[Features, dict[str, str], list[Notice]]:
     """The features, the columns left out with the reason for each, and notices about stray values."""
-    if len(names) > limits.ENCODED_WIDTH:
-        raise InputError(
-            f"{table.origin} has {len(names):,} feature columns, over the limit of {limits.ENCODED_WIDTH:,}. "
-            "Select fewer first."
-        )
     typed, left_out, notices = [], {}, []
     for name in names:
         column, values, strays = _read(table, name, types.get(name))

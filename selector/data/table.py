@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from selector import limits
 from selector.config.labels import plain
 from selector.errors import InputError, Key, listing, suggestion
 
@@ -104,6 +105,10 @@ class Table:
 
 def header_names(cells: Iterable[object], origin: str) -> list[str]:
     names = [str(cell).strip() or f"Unnamed: {position}" for position, cell in enumerate(cells)]
+    if len(names) > limits.TABLE_COLUMNS:
+        raise InputError(
+            f"{origin} has {len(names):,} columns, over the limit of {limits.TABLE_COLUMNS:,}. Select fewer first."
+        )
     if len(set(names)) < len(names):
         twice = pd.Index(names)[pd.Index(names).duplicated()].unique()
         raise InputError(f"{origin} has more than one column called {listing(twice)}. Give each its own name.")

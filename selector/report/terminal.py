@@ -26,9 +26,9 @@ def _console(stderr: bool = False) -> Console:
     return Console(file=stream, markup=False, emoji=False, highlight=False)
 
 
-def say(text: str, style: str = "") -> None:
+def say(text: str, style: str = "", wrap: bool = True) -> None:
     for line in text.split("\n"):
-        _console().print(Text(printable(line), style))
+        _console().print(Text(printable(line), style), soft_wrap=not wrap)
 
 
 def aside(text: str, style: str = "") -> None:

@@ -101,8 +101,9 @@ def test_two_fitting_sheets_need_a_choice(tmp_path):
         (b"", "no data rows"),
         (bytes(range(256)) * 9, "cannot read"),
         (b"x" * 5_000_000, "over the limit"),
+        (b"y" + b",x" * 20_000, "20,001 columns, over the limit"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_broken_files_name_the_cause(tmp_path, content, message):
     (tmp_path / "t.csv").write_bytes(content)
