@@ -112,7 +112,9 @@ def show_run(results: Json) -> None:
     _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
     for failure in results["failed"]:
         _sentence(f"Not ranked: {failure['name']} failed.")
-    _matrix(results["ranking"][0], f"{results['winner']} on held-out rows")
+    repeats = results["config"]["validation"]["repeats"]
+    means = f" (mean of {repeats} repeats)" if repeats > 1 else ""
+    _matrix(results["ranking"][0], f"{results['winner']} on held-out rows{means}")
 
 
 def show_scores(results: Json) -> None:

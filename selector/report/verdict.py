@@ -142,9 +142,14 @@ def _shipping(results: Json) -> Iterator[str]:
 def about_sensitivity(results: Json) -> list[str]:
     if not (found := results["sensitivity"]):
         return []
+    low, high, close = found["holds_from"], found["holds_to"], found["close"]
+    holds = (
+        "wins only at about that ratio"
+        if low == high
+        else f"stays the winner for ratios from {short(low)} to {short(high)}"
+    )
     text = (
-        f"You put a miss at {short(found['ratios'][found['stated']])} times a false alarm. {results['winner']} stays "
-        f"the winner for ratios from {short(found['holds_from'])} to {short(found['holds_to'])}"
+        f"You put a miss at {short(found['ratios'][found['stated']])} times a false alarm. {results['winner']} {holds}"
     )
     others = [f"{side} that, {found[side]} takes over" for side in ("below", "above") if found[side]]
     if found["below"] and found["below"] == found["above"]:
@@ -155,7 +160,13 @@ def about_sensitivity(results: Json) -> list[str]:
         f"a row, against {number(each['retuned'])} after choosing again."
         for how, each in zip(("half", "double"), found["keeping_threshold"], strict=True)
     ]
-    return [f"{text}; {'; '.join(others)}." if others else f"{text}, the whole range tried.", *kept]
+    text += f"; {'; '.join(others)}." if others else ", the whole range tried."
+    if (close["from"], close["to"]) != (low, high):
+        points = short(100 * close["within"])
+        text += (
+            f" From {short(close['from'])} to {short(close['to'])}, its savings are within {points} points of the best."
+        )
+    return [text, *kept]
 
 
 def about_tuning(results: Json) -> list[str]:

@@ -84,6 +84,13 @@ def test_ranking_by_recall_under_a_precision_floor():
 @pytest.mark.parametrize("tuner", ["exact", "formula"])
 def test_what_ifs_equal_real_runs_at_those_costs(rows, tuner):
     found = run(rows, candidates=THREE, threshold={"tuner": tuner}).results["sensitivity"]
+    held = [
+        name
+        for name, ratio in zip(found["leaders"], found["ratios"], strict=True)
+        if found["holds_from"] <= ratio <= found["holds_to"]
+    ]
+    assert len(set(held)) == 1 and held[0] not in (found["below"], found["above"])
+    assert found["close"]["from"] <= found["holds_from"] <= 5 <= found["holds_to"] <= found["close"]["to"]
     for ratio in (2.5, 5, 20):
         real = run(rows, candidates=THREE, threshold={"tuner": tuner}, costs=COSTS | {"false_negative": ratio})
         step = found["ratios"].index(ratio)
