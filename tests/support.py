@@ -1,5 +1,6 @@
 """Data and configs for tests, and the real command."""
 
+import importlib
 import json
 import subprocess
 import sys
@@ -18,6 +19,15 @@ from selector.metrics.problem import Problem
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-W", "error::DeprecationWarning", "-W", "error::FutureWarning", "-m", "selector"]
 COSTS = {"false_negative": 5, "false_positive": 1}
+
+
+def imblearn_works():
+    """Its releases trail scikit-learn's, and fail on import until they catch up."""
+    try:
+        importlib.import_module("imblearn.over_sampling")
+    except ImportError:
+        return False
+    return True
 
 
 def make_rows(size=400, seed=0, classes=2):

@@ -10,7 +10,7 @@ import pytest
 
 import selector
 from selector.config.yaml_file import parse_yaml
-from tests.support import ROOT, command, make_rows
+from tests.support import ROOT, command, imblearn_works, make_rows
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BASE = {
@@ -48,7 +48,7 @@ def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
     for language, example in re.findall(r"```(\w+)\n(.*?)```", text, re.DOTALL):
         if language == "python":
             exec(example, names)
-        elif language == "yaml":
+        elif language == "yaml" and ("imblearn" not in example or imblearn_works()):
             assert selector.run(BASE | parse_yaml(example, page.name)[0]).results["failed"] == []
         elif language == "sh":
             for line in example.splitlines():

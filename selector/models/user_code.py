@@ -27,7 +27,9 @@ def import_class(path: str, folder: Path, key: Key) -> type:
         module = import_beside(module_name, folder)
     except (Exception, SystemExit) as error:
         raise InputError(
-            f"cannot import {module_name!r} ({describe(error)}). Install it, or put it beside the config.", key
+            f"cannot import {module_name!r} ({describe(error)}). Install a version that works here, or put it "
+            "beside the config.",
+            key,
         ) from None
     if not hasattr(module, name):
         classes = [known for known in dir(module) if known[:1].isupper()]

@@ -2,7 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import by_name, calibrated, run
+from selector.config.schema import Config
+from selector.config.source import open_config
+from selector.fitting.candidates import Fits
+from selector.plan import make_plan
+from selector.stages.deciding import decide_all
+from tests.support import by_name, calibrated, config, run
 
 CANDIDATES = {"one": {"scores": "s"}, "two": {"scores": "t"}}
 
@@ -19,12 +24,6 @@ def flipped(rows, where):
 
 def decisions(rows, **validation):
     """The blend's own held-out record, whichever candidate wins."""
-    from selector.config.schema import Config
-    from selector.config.source import open_config
-    from selector.fitting.candidates import Fits
-    from selector.plan import make_plan
-    from selector.stages.deciding import decide_all
-    from tests.support import config
 
     source = open_config(config(candidates=CANDIDATES | {"mix": {"blend": ["one", "two"]}}, validation=validation))
     plan = make_plan(source, source.validate(Config), rows)

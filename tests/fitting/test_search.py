@@ -2,7 +2,7 @@ import optuna
 import pytest
 from optuna.storages.journal import JournalFileBackend
 
-from tests.support import by_name, codes, outcome, run
+from tests.support import by_name, codes, make_rows, outcome, run
 
 TREE = {"decision_tree": {"search": "auto"}}
 
@@ -52,10 +52,8 @@ def test_the_timeout_ends_a_search(rows):
 
 
 def test_a_search_over_seeds_gains_nothing_by_luck():
-    from tests.support import make_rows
-
-    space = {"params": {"strategy": "uniform"}, "search": {"random_state": {"low": 0, "high": 10**6}}}
-    candidates = {"lucky": {"model": "sklearn.tree.ExtraTreeClassifier", "search": space["search"]}}
+    seeds = {"random_state": {"low": 0, "high": 10**6}}
+    candidates = {"lucky": {"model": "sklearn.tree.ExtraTreeClassifier", "search": seeds}}
     gaps = []
     for seed in range(5):
         rows = make_rows(200, seed).assign(y=["bad", "good"] * 100)

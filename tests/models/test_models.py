@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
@@ -14,7 +15,7 @@ from selector.fitting.space import distributions, untuned_point
 from selector.models.catalogue import CATALOGUE
 from selector.models.fitted import Fitted
 from selector.models.recipe import build_recipe
-from tests.support import ROOT, by_name, codes, make_rows, run
+from tests.support import ROOT, by_name, codes, imblearn_works, make_rows, run
 
 
 class OnlyPredicts(ClassifierMixin, BaseEstimator):
@@ -31,8 +32,6 @@ class GivesNan(OnlyPredicts):
 
 
 def test_out_of_fold_scores_equal_scikit_learns(rows, tmp_path):
-    import pandas as pd
-
     rows = rows.dropna().reset_index(drop=True)[["a", "b", "kind", "y"]]
     run(rows, tmp_path, candidates={"logistic": {"params": {"tol": 1e-9}}})
     scores = pd.read_parquet(tmp_path / "scores.parquet")
@@ -97,7 +96,16 @@ def test_very_many_levels_are_learnt_without_leaking():
     assert result.model.predict({"a": 0, "shop": "new", "noise": None})[0] in ("bad", "good")
 
 
-def test_weights_and_steps_change_the_fit_and_calibration_undoes_the_shift(rows):
+class Doubler(BaseEstimator):
+    def fit_resample(self, X, y):
+        return np.vstack([X, X[y == 1]]), np.append(y, y[y == 1])
+
+
+NEEDS_IMBLEARN = pytest.mark.skipif(not imblearn_works(), reason="imbalanced-learn does not support this scikit-learn")
+
+
+@pytest.mark.parametrize("sampler", [Doubler(), pytest.param("imblearn.over_sampling.SMOTE", marks=NEEDS_IMBLEARN)])
+def test_weights_and_steps_change_the_fit_and_calibration_undoes_the_shift(rows, sampler):
     result = run(
         rows,
         candidates={
@@ -105,7 +113,7 @@ def test_weights_and_steps_change_the_fit_and_calibration_undoes_the_shift(rows)
             "costs": {"model": "logistic", "weights": "costs"},
             "named": {"model": "logistic", "params": {"class_weight": {"bad": 5, "good": 1}}},
             "balanced": {"model": "logistic", "weights": "balanced"},
-            "sampled": {"model": "logistic", "steps": [{"step": "imblearn.over_sampling.SMOTE"}]},
+            "sampled": {"model": "logistic", "steps": [{"step": sampler}]},
             "chosen": {
                 "model": "logistic",
                 "steps": [{"step": "sklearn.feature_selection.SelectKBest", "params": {"k": 4}}],

@@ -6,6 +6,9 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import selector
 from selector import InputError
@@ -13,7 +16,7 @@ from selector.batch import predict_batches
 from selector.data import delimited, reading
 from selector.data.table import Spelling
 from selector.models.catalogue import CATALOGUE
-from tests.support import COSTS, codes, command, command_json, make_rows, run
+from tests.support import COSTS, codes, command, command_json, make_rows, run, write_job
 
 QUICK = {"catboost": {"iterations": 20}, "mlp": {"max_iter": 20}, "entropy_forest": {"n_estimators": 20}}
 PER_ROW = COSTS | {"false_negative": {"column": "amount"}}
@@ -121,7 +124,6 @@ def test_evaluate_compares_with_the_promise_and_sees_drift(tmp_path):
 
 
 def test_a_users_own_class_needs_their_trust(rows, tmp_path):
-    from tests.support import write_job
 
     (tmp_path / "trusted.py").write_text("from sklearn.naive_bayes import GaussianNB\nclass Mine(GaussianNB): pass\n")
     selector.run(write_job(tmp_path, rows, candidates={"mine": {"model": "trusted.Mine"}}), out=tmp_path / "run")
@@ -134,9 +136,6 @@ def test_a_users_own_class_needs_their_trust(rows, tmp_path):
 
 
 def test_a_users_pipeline_gets_the_types_and_spellings_of_training(rows, tmp_path):
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import OneHotEncoder
 
     rows = rows[["kind", "flag", "y"]].assign(code=np.where(rows.a > 0, "001", "002"))
     rows.to_csv(tmp_path / "rows.csv", index=False)
