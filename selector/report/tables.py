@@ -74,6 +74,16 @@ def confusion(figures: Json) -> list[list[str]]:
     return [["decided:", *actions], *rows]
 
 
+def numbered_confusion(figures: Json) -> list[list[str]]:
+    """Narrower: the columns go by the numbers of the rows."""
+    header, *rows = confusion(figures)
+    numbers = [str(number) for number in range(1, len(rows) + 1)]
+    body = [
+        [f"{number} {name}", *row[1:]] for number, name, row in zip(numbers, figures["confusion"], rows, strict=True)
+    ]
+    return [["actual / decided", *numbers, *header[len(rows) + 1 :]], *body]
+
+
 def dearest_mistakes(figures: Json, most: int = 12) -> list[list[str]]:
     """Stands in for a confusion matrix that is too large to read."""
     cells = [

@@ -93,15 +93,14 @@ def _table(rows: list[list[str]], text_columns: int) -> None:
 
 
 def _matrix(figures: Json, title: str) -> None:
-    rows = tables.confusion(figures)
-    width = sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True))
     say("")
-    if width <= _console().width:
-        _sentence(f"Confusion matrix of {title}", "bold")
-        _table(rows, 1)
-    else:
-        _sentence(f"Dearest cells in the confusion matrix of {title}", "bold")
-        _table(tables.dearest_mistakes(figures), 2)
+    for rows in (tables.confusion(figures), tables.numbered_confusion(figures)):
+        if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) - 2 <= _console().width:
+            _sentence(f"Confusion matrix of {title}", "bold")
+            _table(rows, 1)
+            return
+    _sentence(f"Dearest cells in the confusion matrix of {title}", "bold")
+    _table(tables.dearest_mistakes(figures), 2)
 
 
 def show_run(results: Json) -> None:

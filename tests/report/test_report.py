@@ -93,3 +93,12 @@ def test_the_page_works_in_a_browser(hostile):
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         assert page.locator("img").count() == 0
     assert (trouble, requests) == ([], [(folder / "report.html").as_uri()])
+
+
+def test_long_class_names_still_get_their_matrix_in_80_columns(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    rows = make_rows(classes=7)
+    terminal.show_run(run(rows.assign(y=rows.y + "_kind_of_fault"), costs={"default": 1}).results)
+    last = capsys.readouterr().out.splitlines()[-1].split()
+    assert last[:2] == ["7", "c6_kind_of_fault"]
+    assert sum(map(int, last[2:])) == sum(rows.y == "c6")
