@@ -101,7 +101,9 @@ class Doubler(BaseEstimator):
         return np.vstack([X, X[y == 1]]), np.append(y, y[y == 1])
 
 
-NEEDS_IMBLEARN = pytest.mark.skipif(not imblearn_works(), reason="imbalanced-learn does not support this scikit-learn")
+NEEDS_IMBLEARN = pytest.mark.skipif(
+    not imblearn_works(), reason="imbalanced-learn is not available for this scikit-learn"
+)
 
 
 @pytest.mark.parametrize("sampler", [Doubler(), pytest.param("imblearn.over_sampling.SMOTE", marks=NEEDS_IMBLEARN)])
