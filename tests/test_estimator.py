@@ -50,6 +50,9 @@ def test_a_script_with_its_own_class_and_no_main_guard(rows, tmp_path):
         "Boosted(max_iter=5).fit(X, y)  # OpenMP has threads from here on\n"
         "for model in (Mine(max_iter=5), Boosted(max_iter=5)):\n"
         "    print(selector.CostSelector(candidates=[model], n_jobs=2).fit(X, y).best_name_)\n"
+        "job = {'data': {'target': 'y', 'positive': 'bad'}, 'rank_by': 'f1', 'candidates': {'stored': Mine()}}\n"
+        "selector.run(job, rows, out='run')\n"
+        "print(selector.load('run', trust=['__main__.Mine']).model.name)\n"
     )
     done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True, timeout=120)
-    assert done.stdout.split() == ["Mine", "HistGradientBoostingClassifier"], done.stderr
+    assert done.stdout.split() == ["Mine", "HistGradientBoostingClassifier", "stored"], done.stderr

@@ -75,7 +75,9 @@ def dump_estimators(estimators: list[Any], verify: bool) -> tuple[bytes, tuple[s
     if not verify:
         return archive, ()
     foreign = tuple(sorted(set(skops.io.get_untrusted_types(data=archive)) - ALLOWED))
-    load_estimators(archive, foreign)  # some objects save without complaint and fail only here
+    # What a script or notebook defines has a name only in the user's own process, so it cannot be tried here.
+    if any("<" in name for name in foreign) or not any(name.startswith("__main__.") for name in foreign):
+        load_estimators(archive, foreign)  # some objects save without complaint and fail only here
     return archive, foreign
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 
 import selector
 from selector import InputError
@@ -153,3 +153,12 @@ def test_an_estimators_refusal_of_new_rows_is_an_input_error(rows):
     model = run(rows[["a", "y"]], candidates={"logistic": {"preprocess": False}}).model
     with pytest.raises(InputError, match="logistic cannot score"):
         model.predict({"a": np.nan})
+
+
+def test_a_model_that_cannot_be_stored_is_still_ranked_and_usable(rows, tmp_path):
+    step = {"step": FunctionTransformer(lambda matrix: matrix)}
+    result = run(rows, tmp_path, candidates={"logistic": {"steps": [step]}})
+    assert "model_not_stored" in codes(result)
+    assert len(result.model.predict(rows)) == 400
+    with pytest.raises(InputError, match="could not be stored"):
+        selector.load(tmp_path).model  # noqa: B018
