@@ -14,7 +14,7 @@ from selector.config.schema import Config
 from selector.config.source import ConfigLike, open_config
 from selector.config.writing import strict
 from selector.garbage import rare_collections
-from selector.records import Json
+from selector.records import REVIEW, Json
 from selector.report.formats import Format, leaderboard_rows, render
 from selector.store import folder
 
@@ -95,7 +95,7 @@ def load(path: str | PathLike[str], trust: Iterable[str] = ()) -> Result:
 
     def out_of_fold() -> pd.DataFrame:
         rows = pd.read_parquet(io.BytesIO(folder.read_file(root, folder.OUT_OF_FOLD)))
-        labels = {str(label): label for label in [*folder.read_versioned(root, folder.MODEL)["labels"], "review"]}
+        labels = {str(label): label for label in [*folder.read_versioned(root, folder.MODEL)["labels"], REVIEW]}
         return rows.assign(**{name: rows[name].astype(object).map(labels.get) for name in ("truth", "decision")})
 
     return Result(folder.read_versioned(root, folder.RESULTS), model, out_of_fold)

@@ -8,10 +8,8 @@ from selector.config.schema import Validation
 from selector.data.dataset import Dataset
 from selector.data.leaks import leaking_columns
 from selector.errors import InputError, listing
-from selector.metrics.tally import confusion_matrix, ratio
-from selector.records import Folds, Notice
-
-FEW_ROWS = 30
+from selector.metrics.tally import FEW_ROWS, confusion_matrix, ratio
+from selector.records import REVIEW, Folds, Notice
 
 
 def check_data(dataset: Dataset, folds: Folds, validation: Validation) -> list[Notice]:
@@ -64,7 +62,7 @@ def _foregone_decision(dataset: Dataset) -> Iterator[Notice]:
     matrix = dataset.problem.costs.mean(dataset.truth)
     always_best = np.flatnonzero((matrix <= matrix.min(1, keepdims=True)).all(0))
     if len(always_best) and not dataset.cost_columns:
-        action = (*dataset.classes.names, "review")[always_best[0]]
+        action = (*dataset.classes.names, REVIEW)[always_best[0]]
         yield Notice(
             "one_decision_always_wins",
             f"Under these costs, deciding {action!r} is never dearer than anything else, whatever the truth, so "

@@ -10,6 +10,7 @@ from selector.data.numbers import required_numbers
 from selector.data.table import Table
 from selector.data.target import class_indices
 from selector.errors import InputError, Key, listing
+from selector.metrics.curves import are_probabilities
 
 
 @dataclass(frozen=True)
@@ -66,5 +67,4 @@ def describe_outside(candidate: Candidate, table: Table, classes: Classes, key: 
         return Outside((by_class[1], by_class[0]), weights=(1.0, -1.0))
     if 1 in values:
         return Outside((by_class[1],), weights=(1.0,))
-    is_probability = bool(values[0].min() >= 0 and values[0].max() <= 1)
-    return Outside((by_class[0],), weights=(-1.0,), constant=float(is_probability))
+    return Outside((by_class[0],), weights=(-1.0,), constant=float(are_probabilities(values[0])))

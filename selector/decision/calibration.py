@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, log_softmax, ndtr, ndtri, softmax
 
+from selector.metrics.curves import are_probabilities
 from selector.metrics.problem import Problem
 from selector.metrics.tally import class_weights
 from selector.records import Matrix, frozen_matrix
@@ -55,10 +56,6 @@ class Calibration:
         if prevalence is None or not weights.all():
             return self
         return replace(self, biases=(self.biases[0] + float(np.log(weights[1] / weights[0])),))
-
-
-def are_probabilities(scores: np.ndarray) -> bool:
-    return bool(scores.min() >= 0 and scores.max() <= 1)
 
 
 def calibrate(scores: np.ndarray, problem: Problem) -> Calibration:

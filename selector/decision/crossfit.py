@@ -7,6 +7,7 @@ import numpy as np
 
 from selector.decision.line import Line
 from selector.decision.policy import Decisions, Learnt, Method, Policy, learn_policy, quickly, standing
+from selector.metrics.costs import regrets
 from selector.metrics.problem import Problem
 from selector.metrics.sweep import sweep
 from selector.records import Fold, Folds, Scored, Variant
@@ -89,9 +90,8 @@ def judge(name: str, members: Sequence[Choice], problem: Problem, folds: Folds, 
 
 def has_what_ifs(problem: Problem) -> bool:
     """One ratio describes the costs only with two actions, constant amounts and two real mistakes."""
-    matrix = problem.costs.fixed
     simple = problem.costs.actions == 2 and not problem.costs.per_row and problem.goal.metric == "cost"
-    return simple and bool(matrix[1, 0] > matrix[1, 1] and matrix[0, 1] > matrix[0, 0])
+    return simple and min(regrets(problem.costs.fixed)) > 0
 
 
 def _judge_fold(

@@ -3,14 +3,16 @@
 import numpy as np
 
 from selector.decision.calibration import thinned
-from selector.decision.landscape import KERNEL_WIDTH, Point, best, trust_in_probabilities
+from selector.decision.landscape import KERNEL_WIDTH, Point, best, softened_labels
 from selector.decision.rule import Rule, cheapest
 from selector.metrics.costs import Costs, zero_one
 from selector.metrics.goal import Constraint
 from selector.metrics.problem import Problem
-from selector.metrics.tally import Tally, ratio
+from selector.metrics.summary import Baselines
+from selector.metrics.tally import Tally, ratio, recall_share
 from selector.records import frozen_matrix
 
+_PRICING_ROUNDS = 8  # one constraint needs only one
 _PRICES = 4.0 ** np.arange(-3, 12)  # multiples of the typical regret tried for a constraint
 
 
@@ -26,11 +28,7 @@ class Field:
 
         rows, weights = thinned(problem.truth)
         self.sample = probabilities[rows], self.expected[rows], costs.take(rows)
-        trust = trust_in_probabilities(problem)
-        believed = probabilities[rows] / np.maximum(problem.class_weights, 1e-12)
-        self.labels = trust * believed / believed.sum(1, keepdims=True)
-        self.labels[np.arange(len(rows)), problem.truth[rows]] += 1 - trust
-        self.labels *= weights[:, None]
+        self.labels = softened_labels(probabilities[rows], problem.truth[rows], problem) * weights[:, None]
         # A row's expected regret is what one log-odds is worth at its boundary, which sets the kernel's width.
         perfect = probabilities[rows] @ self.costs.mean(problem.truth).diagonal()
         regret = np.abs(self.expected[rows].min(1) - perfect)
@@ -85,15 +83,13 @@ class Field:
         free = best([self.formula(), *([] if self.uses_costs else self._climb())])
         # Of the constant decisions, only the best can matter.
         overwhelming = 2 * np.ptp(self.expected) + 100 * self.width.max()
-        constants = [self.problem.support[:, None] * one for one in np.eye(self.costs.actions)]
-        matrix = self.costs.mean(self.problem.truth)
-        tallies = Tally(np.array([Tally.of_confusion(each, (each * matrix).sum(1)).sums for each in constants]))
+        tallies = Baselines.of(self.problem.support, self.costs.mean(self.problem.truth), self.goal.prevalence).tallies
         action = np.lexsort((self.goal.loss(tallies), self.goal.violation(tallies)))[0]
         return best([free, *self._priced(free.at), self._point(-overwhelming * self._action(action))])
 
     def _climb(self) -> list[Point]:
         """Follows the metric's own gradient: near any confusion matrix, it acts like a cost matrix."""
-        share = {"precision": 0.0, "recall": 1.0, "f1": 0.5}.get(self.goal.metric, 1 - 1 / (1 + self.goal.beta**2))
+        share = recall_share(self.goal.metric, self.goal.beta)
         points, sums = [], self._smoothed(self.zero).sums
         for _ in range(6):
             tally = Tally(sums)
@@ -109,7 +105,7 @@ class Field:
         """Raises each constraint's price in turn until it just holds."""
         directions = np.array([self._direction(constraint) for constraint in self.goal.constraints])
         prices, points = np.zeros(len(directions)), []
-        for _ in range(min(len(directions) ** 2, 2) ** 3):
+        for _ in range(_PRICING_ROUNDS if len(directions) > 1 else len(directions)):
             before = prices.copy()
             for index, direction in enumerate(directions):
                 prices[index] = 0.0

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from selector.decision.rule import Rule
 from selector.metrics.problem import Problem
 
@@ -53,3 +55,12 @@ def trust_in_probabilities(problem: Problem) -> float:
     """
     outside_largest_class = (len(problem.truth) - problem.support.max()) / problem.copies
     return PRIOR_ROWS / (PRIOR_ROWS + outside_largest_class / (problem.classes - 1))
+
+
+def softened_labels(probabilities: np.ndarray, truth: np.ndarray, problem: Problem) -> np.ndarray:
+    """For some or all of the problem's rows, how much each counts as each class."""
+    trust = trust_in_probabilities(problem)
+    believed = probabilities / np.maximum(problem.class_weights, 1e-12)  # back at the sample's rates
+    labels = trust * believed / believed.sum(1, keepdims=True)
+    labels[np.arange(len(truth)), truth] += 1 - trust
+    return labels

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from selector.decision.calibration import LARGEST_LOGIT
-from selector.decision.landscape import KERNEL_WIDTH, Point, trust_in_probabilities
+from selector.decision.landscape import KERNEL_WIDTH, Point, softened_labels
 from selector.decision.rule import Rule
 from selector.metrics.costs import Costs, regrets
 from selector.metrics.problem import Problem
@@ -61,9 +61,7 @@ class Line:
         problem, axis = self.problem, self._to_axis(self.values)
         origin = np.floor(axis.min() / STEP) * STEP
         bins = ((axis - origin) / STEP).astype(np.intp)
-        believed = self.probabilities / np.maximum(problem.class_weights, 1e-12)  # back at the sample's rates
-        trust = trust_in_probabilities(problem)
-        positive = (1 - trust) * problem.truth + trust * believed[:, 1] / (believed[:, 0] + believed[:, 1])
+        positive = softened_labels(self.probabilities, problem.truth, problem)[:, 1]
 
         def flagged(weights: np.ndarray) -> np.ndarray:
             spread = np.convolve(np.bincount(bins, weights), _KERNEL)

@@ -9,6 +9,10 @@ from selector.metrics.tally import ratio
 from selector.records import Json
 
 
+def are_probabilities(scores: np.ndarray) -> bool:
+    return bool(scores.min() >= 0 and scores.max() <= 1)
+
+
 def areas(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
     """ROC AUC and average precision. `weights` are those of a negative and of a positive row."""
     false, true = sweep(scores, positive, Costs(zero_one(2))).flagged

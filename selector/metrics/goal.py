@@ -11,6 +11,11 @@ ConstraintKind = Literal["min_recall", "min_precision", "max_false_positive_rate
 ROUNDING = 1e-12
 
 
+def for_ranking(loss: float) -> float:
+    """Without rounding noise, so that equal losses tie."""
+    return float(f"{loss:.12g}")
+
+
 @dataclass(frozen=True)
 class Constraint:
     kind: ConstraintKind

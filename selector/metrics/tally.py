@@ -5,11 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 SUPPORT, HITS, WRONGLY_CHOSEN, COST, FLAGGED = range(5)
+FEW_ROWS = 30  # in a class; under this, its error rates are not to be trusted
 
 
 def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     """top / bottom, and 0 where that is undefined."""
     return np.divide(top, bottom, out=np.zeros(np.broadcast(top, bottom).shape), where=bottom > 0)
+
+
+def recall_share(metric: str, beta: float) -> float:
+    """Each of these metrics is hits over a mix of a class's rows and the decisions for it; this is the mix."""
+    return {"precision": 0.0, "recall": 1.0, "f1": 0.5, "f_beta": beta**2 / (1 + beta**2)}[metric]
 
 
 def confusion_matrix(
@@ -96,8 +102,8 @@ class Tally:
 
     def score(self, metric: str, beta: float = 1.0, average: str | None = None) -> np.ndarray:
         """precision, recall, f1 or f_beta: per class, or for `average` (positive, macro, weighted, micro)."""
-        recall_share = {"precision": 0.0, "recall": 1.0, "f1": 0.5, "f_beta": beta**2 / (1 + beta**2)}[metric]
-        base = recall_share * self.support + (1 - recall_share) * self.chosen
+        share = recall_share(metric, beta)
+        base = share * self.support + (1 - share) * self.chosen
         if average == "micro":
             return ratio(self.hits.sum(-1), base.sum(-1))
         per_class = ratio(self.hits, base)

@@ -113,11 +113,9 @@ def _stops_early(model: Any, rows: int) -> bool:
 
 
 def _fit(model: Any, inputs: Any, truth: np.ndarray, options: dict[str, Any], threads: int) -> None:
-    seen, dense = np.unique(truth, return_inverse=True)
-    if type(model).__name__ == "XGBClassifier" and seen[-1] >= len(seen):
+    if type(model).__name__ == "XGBClassifier" and len(lacking := np.flatnonzero(np.bincount(truth) == 0)):
         # XGBoost refuses gaps in the labels; weightless rows stand in for the classes a fold lacks.
-        lacking = np.setdiff1d(np.arange(seen[-1]), seen)
-        weights = np.append(options.get("sample_weight", np.ones(len(dense))), np.zeros(len(lacking)))
+        weights = np.append(options.get("sample_weight", np.ones(len(truth))), np.zeros(len(lacking)))
         inputs, truth = np.vstack([inputs, inputs[: len(lacking)]]), np.append(truth, lacking)
         options = options | {"sample_weight": weights}
     # A forest grows the same trees on any number of threads, but would sum their votes in varying order.

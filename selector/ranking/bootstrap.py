@@ -10,12 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from selector.metrics.problem import Problem
-from selector.metrics.tally import COST, HITS, WRONGLY_CHOSEN, Tally, ratio
+from selector.metrics.tally import COST, FEW_ROWS, HITS, WRONGLY_CHOSEN, Tally, ratio
 
 RESAMPLES = 1000
 MOST_BLOCKS = 500
 TIME_BLOCKS = 30
-FEW_ROWS = 30
 
 
 def blocks_of(units: np.ndarray, by_time: bool, seed: int) -> np.ndarray:

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from selector.decision.calibration import are_probabilities
 from selector.decision.crossfit import Judged
 from selector.errors import listing
-from selector.metrics.curves import calibration_curve
+from selector.metrics.curves import are_probabilities, calibration_curve
 from selector.metrics.problem import Problem
 from selector.metrics.summary import Baselines
 from selector.metrics.sweep import Sweep, sweep

@@ -6,6 +6,7 @@ import numpy as np
 
 from selector.decision.crossfit import Judged
 from selector.metrics.curves import score_metrics
+from selector.metrics.goal import for_ranking
 from selector.metrics.problem import Problem
 from selector.metrics.summary import Baselines, summarise
 from selector.ranking.bootstrap import Bootstrap, Corrected, Resampled, correct_for_picking, lead, shares_of_best
@@ -35,7 +36,7 @@ def best_first(judged: Sequence[Judged], problem: Problem) -> list[Judged]:
     """Those that meet the constraints first, then by the ranking metric; ties keep their order."""
 
     def standing(each: Judged) -> tuple[float, float]:
-        return each.violation, float(f"{problem.goal.loss(problem.tally(each.held_out.actions)):.12g}")
+        return each.violation, for_ranking(float(problem.goal.loss(problem.tally(each.held_out.actions))))
 
     return sorted(judged, key=standing)
 

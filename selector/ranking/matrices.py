@@ -9,6 +9,7 @@ from selector.config.matrices import Counts, ScoreConfig
 from selector.config.schema import Constraints
 from selector.errors import InputError
 from selector.limits import CLASSES
+from selector.metrics.goal import for_ranking
 from selector.metrics.summary import Baselines, summarise
 from selector.records import FORMAT_VERSION, REVIEW, Json, Notice
 
@@ -22,7 +23,8 @@ def rank_matrices(config: ScoreConfig) -> Json:
         raise InputError("a confusion matrix has no rows to take costs from. Give numbers.", ("costs",))
     check_direction(costs)
     goal = build_goal(config, Constraints(), costs, classes.find)
-    rows, supports, constants = [], set(), {}
+    rows: list[Json] = []
+    supports, constants = set(), {}
     for name, given in config.matrices.items():
         counts = _counts(name, given, classes, costs.shape)
         if goal.prevalence and not counts.sum(1).all():
@@ -31,7 +33,7 @@ def rank_matrices(config: ScoreConfig) -> Json:
         rows.append({"name": name} | summarise(counts, counts * costs, classes.names, goal, baselines))
         supports.add(tuple(counts.sum(1)))
         constants[name] = baselines.rows(classes.names, goal)
-    rows.sort(key=lambda row: float(f"{goal.sign * row[goal.metric]:.12g}"))
+    rows.sort(key=lambda row: for_ranking(goal.sign * row[goal.metric]))
     warnings = []
     if len(supports) > 1:
         message = "The matrices count different numbers of actual rows, so they do not come from one test set."
