@@ -13,7 +13,7 @@ from joblib import Parallel, delayed, parallel_config
 import selector
 from experiments import peers
 from experiments.common import paired_table, split_task
-from selector.models.catalogue import PORTFOLIO
+from selector.config.candidates import PORTFOLIO
 
 
 def run(split, overrides, **changes):

@@ -15,7 +15,7 @@ from sklearn.model_selection import TunedThresholdClassifierCV, cross_val_score
 import selector
 from experiments import peers
 from experiments.common import paired_table, split_task
-from selector.models.catalogue import CATALOGUE
+from selector.learners.catalogue import CATALOGUE
 
 TRIALS = 50
 SPACE = CATALOGUE["lightgbm"].space

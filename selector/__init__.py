@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from selector.api import Result, load, run
-    from selector.arrays import Cut, confusion_metrics, cost_scorer, tune_threshold
-    from selector.errors import InputError, RunError
-    from selector.estimator import CostSelector
-    from selector.prediction.model import Model
+    from selector.api.arrays import Cut, confusion_metrics, cost_scorer, tune_threshold
+    from selector.api.estimator import CostSelector
+    from selector.api.runs import Result, load, run
+    from selector.core.errors import InputError, RunError
+    from selector.model.model import Model
 
 __all__ = [
     "CostSelector",
@@ -26,11 +26,11 @@ __all__ = [
 
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
-    "api": ("Result", "load", "run"),
-    "arrays": ("Cut", "confusion_metrics", "cost_scorer", "tune_threshold"),
-    "errors": ("InputError", "RunError"),
-    "estimator": ("CostSelector",),
-    "prediction.model": ("Model",),
+    "api.runs": ("Result", "load", "run"),
+    "api.arrays": ("Cut", "confusion_metrics", "cost_scorer", "tune_threshold"),
+    "core.errors": ("InputError", "RunError"),
+    "api.estimator": ("CostSelector",),
+    "model.model": ("Model",),
 }
 
 

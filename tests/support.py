@@ -1,9 +1,11 @@
 """Data and configs for tests, and the real command."""
 
 import importlib
+import io
 import json
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +14,10 @@ import yaml
 from scipy.special import expit
 
 import selector
-from selector.metrics.costs import Costs
-from selector.metrics.goal import Goal
-from selector.metrics.problem import Problem
+from selector.core.actions import REVIEW, TRUE_CLASS, Actions
+from selector.core.costs import CostColumn, Costs
+from selector.core.goal import Goal
+from selector.core.problem import Problem
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-W", "error::DeprecationWarning", "-W", "error::FutureWarning", "-m", "selector"]
@@ -93,8 +96,19 @@ def by_name(result):
     return {row["name"]: row for row in result.results["ranking"]}
 
 
-def problem(truth, miss=5.0, alarm=1.0, **goal):
-    return Problem(np.asarray(truth), Costs(np.array([[0.0, alarm], [miss, 0.0]])), Goal(**goal))
+def problem(truth, miss=5.0, alarm=1.0, costs=None, prevalence=None, weights=None, **goal):
+    """A column of `costs` beyond the classes is the review."""
+    costs = costs or Costs(np.array([[0.0, alarm], [miss, 0.0]]))
+    classes, count = costs.fixed.shape
+    actions = Actions.of_classes(list(map(str, range(classes))))
+    actions = actions.adding(REVIEW, TRUE_CLASS) if count > classes else actions
+    shares = None if prevalence is None else (1 - prevalence, prevalence)
+    return Problem(np.asarray(truth), actions, costs, Goal(**goal), weights, shares)
+
+
+def missed_amounts(fixed, amounts):
+    """Costs under which a miss also costs the row's own amount."""
+    return Costs(np.array(fixed, float), (CostColumn(1, 0, "amount"),), {"amount": np.asarray(amounts)})
 
 
 def calibrated(seed, size=600):
@@ -106,3 +120,18 @@ def calibrated(seed, size=600):
 
 def two_columns(chance):
     return np.column_stack([1 - np.asarray(chance), chance])
+
+
+def with_wild_field(archive, field, value=10**9):
+    """A skops archive in which this field of every array of nodes starts with a value far out of range."""
+    edited, changes = io.BytesIO(), 0
+    with zipfile.ZipFile(io.BytesIO(archive)) as source, zipfile.ZipFile(edited, "w") as target:
+        for name in source.namelist():
+            content = source.read(name)
+            if name.endswith(".npy") and field in ((nodes := np.load(io.BytesIO(content))).dtype.names or ()):
+                nodes[field][0], changes = value, changes + 1
+                np.save(buffer := io.BytesIO(), nodes)
+                content = buffer.getvalue()
+            target.writestr(name, content)
+    assert changes
+    return edited.getvalue()

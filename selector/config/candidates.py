@@ -5,7 +5,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from selector.config.fields import Name, Names, Number, Section, shape
-from selector.errors import InputError
+from selector.core.errors import InputError
+
+PORTFOLIO = ("ridge_logistic", "spline_logistic", "entropy_forest", "lightgbm_small", "lightgbm_pairs")
+PORTFOLIO_BLEND = "blend"
 
 Tuner = Literal["optuna", "exact", "formula"]
 

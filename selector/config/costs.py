@@ -1,25 +1,27 @@
 """The `costs` section, and its translation from names to the cells of a matrix."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Discriminator, Tag, model_validator
 
 from selector.config.fields import Name, Number, OpenShare, Section, shape
-from selector.errors import InputError, Key, listing
-from selector.records import REVIEW
+from selector.core.actions import REVIEW, TRUE_CLASS, Actions
+from selector.core.costs import CostColumn, Costs
+from selector.core.errors import InputError, listing
+from selector.core.labels import Classes
 
 BINARY_CELLS = {"true_negative": (0, 0), "false_positive": (0, 1), "false_negative": (1, 0), "true_positive": (1, 1)}
 
 
-class ColumnCost(Section):
+class CostColumnConfig(Section):
     column: Name
     times: Number = 1.0
 
 
-Amount = Annotated[Annotated[Number, Tag("<single>")] | Annotated[ColumnCost, Tag("<mapping>")], Discriminator(shape)]
+Amount = Annotated[
+    Annotated[Number, Tag("<single>")] | Annotated[CostColumnConfig, Tag("<mapping>")], Discriminator(shape)
+]
 
 
 class ClassCosts(Section):
@@ -59,46 +61,37 @@ class CostsConfig(Section):
         return self
 
 
-@dataclass(frozen=True)
-class CostColumn:
-    """A cell of the cost matrix to which `times` a column is added."""
-
-    actual: int
-    action: int
-    column: str
-    times: float
-
-
-def cost_cells(
-    config: CostsConfig | None, classes: Sequence[str], find: Callable[[str, Key], int]
-) -> tuple[np.ndarray, tuple[CostColumn, ...]]:
-    """The fixed matrix and the per-row terms. `find` gives the index of a class that the config names."""
+def read_cost_section(config: CostsConfig | None, classes: Classes) -> tuple[Actions, Costs]:
+    """The actions and what they cost. The values of the cost columns are still to be read."""
     config = config or CostsConfig(default=1.0)
-    size = len(classes)
+    size = len(classes.names)
     for name in ("false_negative", "prevalence"):
         if size > 2 and getattr(config, name) is not None:
             raise InputError(
-                f"{name} needs two classes, but there are {size}: {listing(classes)}. Give costs by name under "
+                f"{name} needs two classes, but there are {size}: {listing(classes.names)}. Give costs by name under "
                 "`costs.actual`, or list words that mean 'no label' under `data.missing`.",
                 ("costs", name),
             )
     if config.binary:
-        terms = [(cell, getattr(config, name) or 0.0) for name, cell in BINARY_CELLS.items()]
+        amounts = [(cell, getattr(config, name) or 0.0) for name, cell in BINARY_CELLS.items()]
     else:
-        terms = list(_named_cells(config, classes, find).items())
+        amounts = list(_named_cells(config, classes).items())
+    actions = Actions.of_classes(classes.names)
     if config.review is not None:
-        if REVIEW in (name.lower() for name in classes):
+        if REVIEW in (name.lower() for name in classes.names):
             raise InputError("a class is already called 'review'. Rename that class.", ("costs", "review"))
-        terms += [((actual, size), amount) for (actual, action), amount in terms if actual == action]
-        terms += [((actual, size), config.review) for actual in range(size)]
+        # A reviewed row costs the review, and then whatever the right decision costs.
+        actions = actions.adding(REVIEW, TRUE_CLASS)
+        amounts += [((actual, size), amount) for (actual, action), amount in amounts if actual == action]
+        amounts += [((actual, size), config.review) for actual in range(size)]
 
-    fixed, columns = np.zeros((size, size + (config.review is not None))), []
-    for cell, amount in terms:
-        if isinstance(amount, ColumnCost):
+    fixed, columns = np.zeros(actions.shape), []
+    for cell, amount in amounts:
+        if isinstance(amount, CostColumnConfig):
             columns.append(CostColumn(*cell, amount.column, amount.times))
         else:
             fixed[cell] += amount
-    return fixed, tuple(columns)
+    return actions, Costs(fixed, tuple(columns))
 
 
 def check_direction(matrix: np.ndarray) -> None:
@@ -111,28 +104,27 @@ def check_direction(matrix: np.ndarray) -> None:
         )
 
 
-def _named_cells(
-    config: CostsConfig, classes: Sequence[str], find: Callable[[str, Key], int]
-) -> dict[tuple[int, int], float | ColumnCost]:
-    cells: dict[tuple[int, int], float | ColumnCost] = {}
-    defaults: dict[int, float | ColumnCost | None] = dict.fromkeys(range(len(classes)), config.default)
+def _named_cells(config: CostsConfig, classes: Classes) -> dict[tuple[int, int], float | CostColumnConfig]:
+    names = classes.names
+    cells: dict[tuple[int, int], float | CostColumnConfig] = {}
+    defaults: dict[int, float | CostColumnConfig | None] = dict.fromkeys(range(len(names)), config.default)
     for name, row in config.actual.items():
         key = ("costs", "actual", name)
-        actual = find(name, key)
+        actual = classes.find(name, key)
         if row.default is not None:
             defaults[actual] = row.default
         for predicted, amount in row.predicted.items():
-            cell = (actual, find(predicted, (*key, "predicted", predicted)))
+            cell = (actual, classes.find(predicted, (*key, "predicted", predicted)))
             if cell in cells:
                 raise InputError(f"{name!r} taken for {predicted!r} is priced twice. Keep one.", key)
             cells[cell] = amount
     for actual, default in defaults.items():
-        for action in range(len(classes)):
+        for action in range(len(names)):
             if action == actual or (actual, action) in cells:
                 continue
             if default is None:
                 raise InputError(
-                    f"no cost for {classes[actual]!r} taken for {classes[action]!r}. List every mistake, or add "
+                    f"no cost for {names[actual]!r} taken for {names[action]!r}. List every mistake, or add "
                     "`default: 1`.",
                     ("costs", "actual"),
                 )

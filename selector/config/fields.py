@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from selector.errors import InputError, suggestion
+from selector.core.errors import InputError, suggestion
 
 
 def as_text(value: Any) -> Any:

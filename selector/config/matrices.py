@@ -4,10 +4,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from selector import limits
 from selector.config.fields import Count, Name, Section
 from selector.config.schema import Ranked
-from selector.errors import InputError
+from selector.core import limits
+from selector.core.errors import InputError
 
 
 class ClassCounts(Section):

@@ -4,11 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Discriminator, Field, Tag, model_validator
 
-from selector import limits
-from selector.config.candidates import Candidate, CandidateOrSwitch, Threshold
+from selector.config.candidates import PORTFOLIO, PORTFOLIO_BLEND, Candidate, CandidateOrSwitch, Threshold
+from selector.config.constraints import Constraints, bounds_of
 from selector.config.costs import CostsConfig
-from selector.config.fields import Name, Names, OpenShare, Positive, Section, Share, Whole, shape
-from selector.errors import InputError
+from selector.config.fields import Name, Names, OpenShare, Positive, Section, Whole
+from selector.core import limits
+from selector.core.constraints import KINDS
+from selector.core.errors import InputError, Key, suggestion
 
 Kind = Literal["number", "category", "date"]
 Decimal = Literal[".", ","]
@@ -66,18 +68,6 @@ class Validation(Section):
         return self
 
 
-Floor = Annotated[
-    Annotated[Share, Tag("<single>")] | Annotated[dict[Name, Share], Tag("<mapping>")], Discriminator(shape)
-]
-
-
-class Constraints(Section):
-    min_recall: Floor | None = None
-    min_precision: Floor | None = None
-    max_false_positive_rate: Share | None = None
-    max_flagged: Share | None = None
-
-
 class Search(Section):
     trials: Annotated[int, Field(ge=1, le=limits.TRIALS), Whole] = 50
     timeout: Positive | None = None
@@ -132,9 +122,6 @@ class Ranked(Section):
         return self
 
 
-_OPPOSING = {"recall": ("min_precision", "max_false_positive_rate", "max_flagged"), "precision": ("min_recall",)}
-
-
 class Config(Ranked):
     data: Data
     candidates: dict[Name, CandidateOrSwitch] = Field(default={}, max_length=limits.CANDIDATES)
@@ -158,6 +145,14 @@ class Config(Ranked):
     def wants_portfolio(self) -> bool:
         return self.candidates.get("defaults", not self.candidates) is True
 
+    @property
+    def lineup(self) -> dict[str, Candidate]:
+        """Every candidate of the run. One of the user's replaces the portfolio's of the same name."""
+        if not self.wants_portfolio:
+            return self.listed
+        portfolio = {name: Candidate() for name in PORTFOLIO} | {PORTFOLIO_BLEND: Candidate(blend=PORTFOLIO)}
+        return portfolio | self.listed
+
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
         for name, entry in self.candidates.items():
@@ -165,11 +160,30 @@ class Config(Ranked):
                 raise InputError(f"expected settings, found {entry}. Write `{name}: {{}}`.", ("candidates", name))
         if not self.listed and not self.wants_portfolio:
             raise InputError("there is no candidate. Name one, or set `defaults: true`.", ("candidates",))
-        opposing = _OPPOSING.get(self.rank_by)
-        if opposing and all(getattr(self.constraints, name) is None for name in opposing):
+        opposing = [name for name, kind in KINDS.items() if kind.opposes == self.rank_by]
+        if opposing and bounds_of(self.constraints).keys().isdisjoint(opposing):
             raise InputError(
                 f"{self.rank_by} alone is won by a trivial rule. Add one of these under `constraints`: "
                 f"{', '.join(opposing)}.",
                 ("rank_by",),
             )
+        return self
+
+    @model_validator(mode="after")
+    def _named_candidates_exist(self) -> Self:
+        lineup = self.lineup
+
+        def find(name: str, key: Key) -> Candidate:
+            if name not in lineup:
+                raise InputError(f"there is no candidate {name!r}. {suggestion(name, lineup)}", key)
+            return lineup[name]
+
+        for name, candidate in lineup.items():
+            key = ("candidates", name, "blend")
+            for member in candidate.blend or ():
+                if find(member, key).kind == "blend":
+                    raise InputError(f"{member!r} is a blend itself. List its members.", key)
+        for role, chosen in (("incumbent", self.incumbent), ("ship", self.ship)):
+            if chosen is not None:
+                find(chosen, (role,))
         return self

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from selector import limits
 from selector.config.yaml_file import parse_yaml, read_yaml
-from selector.errors import InputError, Key
+from selector.core import limits
+from selector.core.errors import InputError, Key
 
 Schema = TypeVar("Schema", bound=BaseModel)
 ConfigLike = str | PathLike[str] | Mapping[str, Any]

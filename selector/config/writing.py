@@ -1,32 +1,11 @@
-"""Configs and results as JSON and YAML text."""
+"""The config of a run, as it is written to the run folder."""
 
-import json
-import math
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import yaml
 
 from selector.config.schema import Config
-from selector.records import Json
-
-
-def strict(value: Any) -> Any:
-    """What strict JSON can hold: null for NaN and infinity, and the text of any other object."""
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, dict):
-        return {str(key): strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [strict(item) for item in value]
-    return value if value is None or isinstance(value, str | int) else repr(value)
-
-
-def json_text(document: Json) -> str:
-    return json.dumps(document, indent=1, allow_nan=False) + "\n"
+from selector.core.documents import Json, as_json
 
 
 def resolved_config(config: Config, folder: Path) -> Json:
@@ -37,7 +16,7 @@ def resolved_config(config: Config, folder: Path) -> Json:
     for section, key in (("data", "path"), ("validation", "holdout")):
         if isinstance(path := document[section].get(key), str):
             document[section][key] = str(folder / Path(path).expanduser())
-    return strict(document)
+    return as_json(document)
 
 
 class _Dumper(yaml.SafeDumper):

@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 from typing import Any, ClassVar
 
-import charset_normalizer
 import yaml
 
-from selector import limits
-from selector.errors import InputError, Key
+from selector.core import limits
+from selector.core.errors import InputError, Key
+from selector.core.text_files import decode
 
 _TAG = "tag:yaml.org,2002:"
 _CORE_SCHEMA = {
@@ -31,12 +31,6 @@ def _integer(_: yaml.SafeLoader, node: yaml.ScalarNode) -> int:
 
 
 _Loader.add_constructor(_TAG + "int", _integer)
-
-
-def decode(data: bytes) -> charset_normalizer.CharsetMatch | None:
-    """Of the encodings that fit, UTF-8 wins: almost any bytes also pass as Windows-1252."""
-    fitting = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10.0)
-    return min(fitting, key=lambda match: match.encoding != "utf_8", default=None)
 
 
 def read_yaml(path: Path) -> tuple[Any, dict[Key, int]]:

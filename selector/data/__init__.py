@@ -1,1 +1,1 @@
-"""Files in, typed features, labels, costs and folds out."""
+"""Typed columns become a dataset and its folds."""

@@ -1,24 +1,26 @@
 """A table and a config become labelled, typed rows with their costs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from selector.config.costs import CostColumn, check_direction, cost_cells
-from selector.config.goal import build_goal
-from selector.config.labels import Classes
+from selector.config.costs import check_direction, read_cost_section
+from selector.config.problem import build_problem
 from selector.config.schema import Config
-from selector.data.features import Features
-from selector.data.frames import remember_spellings
-from selector.data.inference import CONSTANT, FREE_TEXT, ID_LIKE, infer_features
-from selector.data.outside import Outside, describe_outside
-from selector.data.row_costs import read_costs, telling_costs
+from selector.core.errors import InputError, listing
+from selector.core.labels import Classes
+from selector.core.notices import Note, Notice
+from selector.core.problem import Problem
+from selector.core.record import Rows
+from selector.core.scores import Outside
+from selector.data.cost_columns import read_cost_columns, telling_costs
+from selector.data.outside import describe_outside, outside_scores
 from selector.data.split_column import split_values
-from selector.data.table import Table
 from selector.data.target import labelled_rows
-from selector.errors import InputError, listing
-from selector.metrics.problem import Problem
-from selector.records import Notice
+from selector.tables.features import Features
+from selector.tables.frames import remember_spellings
+from selector.tables.inference import CONSTANT, FREE_TEXT, ID_LIKE, infer_features
+from selector.tables.table import Table
 
 _SCREENED = {
     ID_LIKE: ("id_column", "they look like ids"),
@@ -30,23 +32,24 @@ _SCREENED = {
 @dataclass(frozen=True)
 class Dataset:
     target: str
-    classes: Classes
-    positions: np.ndarray  # of each row in the table as given
+    rows: Rows
     features: Features
     problem: Problem
-    cost_columns: tuple[CostColumn, ...]
-    scoring_only: tuple[str, ...]  # cost columns that decisions may not see
     outside: dict[str, tuple[Outside, np.ndarray]]  # by candidate, with its scores
     split_by: np.ndarray | None  # the group, time or fold of each row
     left_out: dict[str, str]  # column -> reason
     notices: tuple[Notice, ...]
 
     def __len__(self) -> int:
-        return len(self.positions)
+        return len(self.truth)
 
     @property
     def truth(self) -> np.ndarray:
-        return self.problem.truth
+        return self.rows.truth
+
+    @property
+    def classes(self) -> Classes:
+        return self.rows.classes
 
 
 def build_dataset(table: Table, config: Config, classes: Classes) -> Dataset:
@@ -55,11 +58,13 @@ def build_dataset(table: Table, config: Config, classes: Classes) -> Dataset:
     if len(positions) < len(table):
         table = table.take(positions)
 
-    fixed, terms = cost_cells(config.costs, classes.names, classes.find)
-    terms = tuple(replace(term, column=table.header(term.column, ("costs",))) for term in terms)
-    scoring_only = telling_costs(table, terms, truth)
-    costs = read_costs(table, fixed, terms, truth, scoring_only)
-    check_direction(mean_costs := costs.mean(truth))
+    cost_columns = read_cost_section(config.costs, classes)[1].columns
+    cost_headers = {each.column: table.header(each.column, ("costs",)) for each in cost_columns}
+    scoring_only = tuple(telling_costs(table, cost_columns, truth))
+    values = read_cost_columns(table, cost_columns, truth, scoring_only)
+    rows = Rows(classes, positions, truth, columns=values, scoring_only=scoring_only)
+    problem = build_problem(config, rows)
+    check_direction(problem.mean_costs)
     if scoring_only:
         message = (
             f"The cost in {listing(scoring_only)} gives the target away, so it is used for scoring only; "
@@ -72,21 +77,19 @@ def build_dataset(table: Table, config: Config, classes: Classes) -> Dataset:
         for name, candidate in config.listed.items()
         if candidate.kind in ("scores", "labels")
     }
-    roles = {term.column: "cost" for term in terms}
+    roles = dict.fromkeys(cost_headers.values(), "cost")
     roles |= {column: "candidate" for source in outside.values() for column in source.columns}
     roles |= {table.header(name, ("validation", role)): role for role, name in config.validation.columns.items()}
     if target in roles:
         raise InputError(f"{target!r} cannot be both the target and a {roles[target]} column.", ("data", "target"))
-    features, left_out, about_columns = _choose_features(table, config, target, roles, scoring_only)
+    telling = [cost_headers[name] for name in scoring_only]
+    features, left_out, about_columns = _choose_features(table, config, target, roles, telling)
     return Dataset(
         target=target,
-        classes=classes,
-        positions=positions,
+        rows=rows,
         features=features,
-        problem=Problem(truth, costs, build_goal(config, config.constraints, mean_costs, classes.find)),
-        cost_columns=terms,
-        scoring_only=tuple(scoring_only),
-        outside={name: (source, source.scores(table, classes)) for name, source in outside.items()},
+        problem=problem,
+        outside={name: (source, outside_scores(source, table, classes)) for name, source in outside.items()},
         split_by=next((split_values(table, *each) for each in config.validation.columns.items()), None),
         left_out=left_out,
         notices=(*notices, *about_columns),
@@ -117,7 +120,7 @@ def _choose_features(
         features = remember_spellings(features, table)
     if named:
         message = f"Not used as features, since the config gives them another job: {listing(named)}."
-        notices.append(Notice("named_column", message, "note"))
+        notices.append(Note("named_column", message))
     for reason, (code, why) in _SCREENED.items():
         if columns := [name for name, found in screened.items() if found == reason]:
             message = f"Left out {listing(columns)}: {why}. `data.drop` confirms this and `data.keep` undoes it."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from selector.data.features import Features
+from selector.tables.features import Features
 
 
 def _column_hashes(features: Features) -> Iterator[np.ndarray]:

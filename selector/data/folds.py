@@ -4,12 +4,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from selector import limits
 from selector.config.schema import Validation
+from selector.core import limits
+from selector.core.errors import InputError
+from selector.core.folds import Fold, Folds
+from selector.core.notices import Notice
 from selector.data.dataset import Dataset
 from selector.data.duplicates import copies
-from selector.errors import InputError
-from selector.records import Fold, Folds, Notice
 
 
 def make_folds(dataset: Dataset, validation: Validation) -> tuple[Folds, list[Notice]]:
@@ -42,9 +43,8 @@ def make_folds(dataset: Dataset, validation: Validation) -> tuple[Folds, list[No
         start, end = repeat * size, (repeat + 1) * size
         edges = start + np.concatenate([[0], np.cumsum(np.bincount(assigned))])
         for number, (low, high) in enumerate(pairwise(edges.tolist())):
-            train, test = np.flatnonzero(assigned != number), np.flatnonzero(assigned == number)
-            folds.append(Fold(repeat, number, train, test, slice(low, high), (slice(start, low), slice(high, end))))
-    rows = np.concatenate([fold.test for fold in folds])
+            folds.append(Fold(repeat, number, low, high, tuning=((start, low), (high, end))))
+    rows = np.concatenate([np.argsort(assigned, kind="stable") for assigned in assignments])
     return Folds(tuple(folds), rows, units, len(assignments), by_time=False, by_group=bool(validation.group)), notices
 
 
@@ -89,7 +89,7 @@ def _units(dataset: Dataset, validation: Validation) -> tuple[np.ndarray, list[N
         f"{straddling:,} row(s) duplicate a row in another {'group' if validation.group else 'fold'}, which "
         "flatters models that memorise. Remove the copies."
     )
-    return given, [Notice("duplicate_rows", message, "serious" if straddling > 0.02 * len(given) else "warning")]
+    return given, [Notice("duplicate_rows", message, serious=straddling > 0.02 * len(given))]
 
 
 def _dealing_order(units: np.ndarray, truth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -121,15 +121,9 @@ def _time_folds(times: np.ndarray, count: int) -> Folds:
         nearest = int(np.abs(ends - len(times) * block / blocks).argmin())
         last = min(max(nearest, last + 1), moments - 1 - (blocks - block))
         edges.append(int(ends[last]))
+    starts = [edge - edges[0] for edge in edges]
     folds = tuple(
-        Fold(
-            0,
-            number,
-            order[:low],
-            order[low:high],
-            slice(low - edges[0], high - edges[0]),
-            (slice(0, low - edges[0]),) if number else (),
-        )
-        for number, (low, high) in enumerate(pairwise(edges))
+        Fold(0, number, start, stop, tuning=((0, start),) if number else ())
+        for number, (start, stop) in enumerate(pairwise(starts))
     )
     return Folds(folds, order[edges[0] :], times, 1, by_time=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from selector.data.features import Features
-from selector.metrics.tally import confusion_matrix
+from selector.core.tally import confusion_matrix
+from selector.tables.features import Features
 
 MOST_ROWS = 50_000
 FEW_VALUES = 12

@@ -1,44 +1,22 @@
 """Scores and decisions that were made elsewhere and arrive as columns."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from selector.config.candidates import Candidate
-from selector.config.labels import Classes
-from selector.data.numbers import required_numbers
-from selector.data.table import Table
+from selector.core.errors import InputError, Key, listing
+from selector.core.labels import Classes
+from selector.core.scores import Outside, are_probabilities
 from selector.data.target import class_indices
-from selector.errors import InputError, Key, listing
-from selector.metrics.curves import are_probabilities
+from selector.tables.numbers import required_numbers
+from selector.tables.table import Table
 
 
-@dataclass(frozen=True)
-class Outside:
-    """With two classes the score is `constant + weights . columns`, so that higher means positive."""
-
-    columns: tuple[str, ...]
-    is_labels: bool = False
-    weights: tuple[float, ...] = ()
-    constant: float = 0.0
-
-    def scores(self, table: Table, classes: Classes) -> np.ndarray:
-        if self.is_labels:
-            decided = class_indices(table, self.columns[0], classes, blanks_allowed=False)
-            return decided.astype(float) if len(classes.labels) == 2 else np.eye(len(classes.labels))[decided]
-        values = np.column_stack([required_numbers(table, name, "a score") for name in self.columns])
-        return self.constant + values @ self.weights if self.weights else values
-
-    @property
-    def reversed(self) -> bool:
-        return self.weights == (-1.0,)
-
-    def cutoff(self, written: float) -> float:
-        """A cut-off on the column as one on the score. At or above it, a row gets the `higher_is` class."""
-        return float(np.nextafter(self.constant - written, np.inf)) if self.reversed else written
-
-    def written(self, cutoff: float) -> float:
-        return self.constant - float(np.nextafter(cutoff, -np.inf)) if self.reversed else cutoff
+def outside_scores(outside: Outside, table: Table, classes: Classes) -> np.ndarray:
+    if outside.is_labels:
+        decided = class_indices(table, outside.columns[0], classes, blanks_allowed=False)
+        return decided.astype(float) if len(classes.labels) == 2 else np.eye(len(classes.labels))[decided]
+    values = np.column_stack([required_numbers(table, name, "a score") for name in outside.columns])
+    return outside.constant + values @ outside.weights if outside.weights else values
 
 
 def describe_outside(candidate: Candidate, table: Table, classes: Classes, key: Key) -> Outside:

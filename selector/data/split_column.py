@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from selector.data.dates import date_part, parse_dates
-from selector.data.features import category_levels
-from selector.data.numbers import parse_numbers
-from selector.data.table import Table
-from selector.errors import InputError
+from selector.core.errors import InputError
+from selector.tables.dates import date_part, parse_dates
+from selector.tables.features import category_levels
+from selector.tables.numbers import parse_numbers
+from selector.tables.table import Table
 
 
 def split_values(table: Table, role: str, name: str) -> np.ndarray:

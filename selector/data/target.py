@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from selector import limits
-from selector.config.labels import Classes, Label, as_number, plain
-from selector.data.features import category_levels
-from selector.data.numbers import NO_VALUE
-from selector.data.table import Table
-from selector.errors import InputError, listing, suggestion
-from selector.records import Notice
+from selector.core import limits
+from selector.core.errors import InputError, listing, suggestion
+from selector.core.labels import Classes, Label, as_number, plain
+from selector.core.notices import Notice
+from selector.tables.features import category_levels
+from selector.tables.numbers import NO_VALUE
+from selector.tables.table import Table
 
 NO_LABEL = -1
 _KEY = ("data", "target")

@@ -1,14 +1,15 @@
 """A blend: non-negative weights on its members' calibrated log-odds, by log loss, shrunk to equal weights."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, log_softmax, softmax
 
-from selector.decision.calibration import Calibration, calibrate, thinned
-from selector.metrics.costs import regrets
-from selector.metrics.problem import Problem
+from selector.core.costs import regrets
+from selector.core.problem import Problem
+from selector.decision.calibration import Calibration, calibrate
+from selector.decision.sampling import thinned
 
 SHRINKAGE = 1.0
 FOCUS = 2.0  # in log-odds
@@ -27,9 +28,9 @@ class Blend:
 
 
 def fit_blend(members: Sequence[np.ndarray], problem: Problem) -> Blend:
-    as_sampled = replace(problem, goal=replace(problem.goal, prevalence=None))  # the shift comes once, later
+    as_sampled = problem.as_sampled()  # the shift to the prevalence comes once, after the blend
     calibrations = tuple(calibrate(scores, as_sampled) for scores in members)
-    rows, weights = thinned(problem.truth)
+    rows, weights = thinned(problem)
     weights, truth = weights / problem.copies, problem.truth[rows]
     logits = np.array([each.logits(scores[rows]) for each, scores in zip(calibrations, members, strict=True)])
     fit = _lowest_log_loss(logits, truth, weights)
@@ -42,9 +43,9 @@ def fit_blend(members: Sequence[np.ndarray], problem: Problem) -> Blend:
 
 def _boundary(problem: Problem) -> float | None:
     """The log-odds, at the sample's rates, where flagging starts to pay; if the costs alone settle that."""
-    if problem.costs.actions > 2 or problem.costs.per_row or problem.goal.metric != "cost" or problem.goal.constraints:
+    if not problem.is_one_cut or problem.costs.columns or problem.goal.metric != "cost" or problem.goal.constraints:
         return None
-    miss, alarm = regrets(problem.costs.fixed) * problem.class_weights[::-1]
+    miss, alarm = regrets(problem.costs.fixed) * problem.class_factors[::-1]
     return float(np.log(alarm / miss)) if miss > 0 and alarm > 0 else None
 
 

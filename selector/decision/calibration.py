@@ -10,13 +10,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit, log_softmax, ndtr, ndtri, softmax
 
-from selector.metrics.curves import are_probabilities
-from selector.metrics.problem import Problem
-from selector.metrics.tally import class_weights
-from selector.records import Matrix, frozen_matrix
+from selector.core.documents import Matrix, frozen_matrix
+from selector.core.problem import Problem
+from selector.core.scores import are_probabilities
+from selector.decision.sampling import relative_weights, thinned
 
 BINS = 2000
-MOST_ROWS = 50_000
 LARGEST_LOGIT = 30.0  # keeps probabilities below 1, so that a threshold of 1 flags nobody
 BIAS_SHRINKAGE = 1.0
 RANK_EVIDENCE = 5.0  # by how much log-likelihood ranks must fit better to be used
@@ -51,31 +50,24 @@ class Calibration:
             return float(np.interp(margin, normal, at)) if normal[0] < margin <= normal[-1] else None
         return float(margin if self.floor is None else expit(margin))
 
-    def at_prevalence(self, support: np.ndarray, prevalence: float | None) -> "Calibration":
-        weights = class_weights(support, prevalence)
-        if prevalence is None or not weights.all():
+    def shifted(self, class_factors: np.ndarray) -> "Calibration":
+        """For rows among which each class is so many times as common."""
+        if not class_factors.all():
             return self
-        return replace(self, biases=(self.biases[0] + float(np.log(weights[1] / weights[0])),))
+        shifts = np.log(class_factors)
+        biases = np.add(self.biases, shifts if len(self.biases) > 1 else shifts[1] - shifts[0])
+        return replace(self, biases=tuple(biases.tolist()))
 
 
 def calibrate(scores: np.ndarray, problem: Problem) -> Calibration:
+    """Fitted at the rates of the sample, which wastes no rows, and then shifted to the problem's prevalence."""
     floor = _floor(scores)
     if scores.ndim == 1:
-        return _for_two_classes(scores, problem, floor).at_prevalence(problem.support, problem.goal.prevalence)
-    rows, weights = thinned(problem.truth)
-    return Calibration(floor, *_temperature(_margins(scores[rows], floor), problem.truth[rows], weights))
-
-
-def thinned(truth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A bounded, evenly spaced sample that spares rare classes, and the weights that undo the sampling."""
-    support = np.bincount(truth)
-    if len(truth) <= MOST_ROWS:
-        return np.arange(len(truth)), np.ones(len(truth))
-    steps = np.maximum(support * len(support) // MOST_ROWS, 1)
-    order = np.argsort(truth.astype(np.uint8), kind="stable")
-    by_class = np.split(order, np.cumsum(support)[:-1])
-    rows = np.concatenate([members[::step] for members, step in zip(by_class, steps, strict=True)])
-    return rows, support[truth[rows]] / np.bincount(truth[rows])[truth[rows]]
+        fitted = _for_two_classes(scores, problem, floor)
+    else:
+        rows, weights = thinned(problem)
+        fitted = Calibration(floor, *_temperature(_margins(scores[rows], floor), problem.truth[rows], weights))
+    return fitted.shifted(problem.class_factors)
 
 
 def _floor(scores: np.ndarray) -> float | None:
@@ -95,17 +87,23 @@ def _margins(scores: np.ndarray, floor: float | None) -> np.ndarray:
     return logs if scores.ndim == 2 else logs - np.log(np.maximum(1 - scores, floor))
 
 
-def _binned(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A bounded number of scores, each standing for its neighbours, and how many that is."""
+def _binned(scores: np.ndarray, weights: np.ndarray | None, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A bounded number of the scores of `rows`, each with the weight of the neighbours that it stands for."""
+    scores = scores[rows]
     if len(scores) <= BINS:
-        return scores, np.ones(len(scores))
+        return scores, np.ones(len(scores)) if weights is None else weights[rows]
     edges = np.linspace(0, len(scores), BINS + 1).astype(int)
-    return np.sort(scores)[(edges[:-1] + edges[1:]) // 2], np.diff(edges)
+    middles = np.sort(scores)[(edges[:-1] + edges[1:]) // 2]
+    if weights is None:
+        return middles, np.diff(edges)
+    return middles, np.add.reduceat(weights[rows][np.argsort(scores)], edges[:-1])
 
 
 def _for_two_classes(scores: np.ndarray, problem: Problem, floor: float | None) -> Calibration:
-    positive, (negatives, positives) = problem.truth == 1, problem.support / problem.copies
-    (high, high_weights), (low, low_weights) = _binned(scores[positive]), _binned(scores[~positive])
+    negatives, positives = problem.effective_rows
+    given = relative_weights(problem)
+    high, high_weights = _binned(scores, given, problem.truth == 1)
+    low, low_weights = _binned(scores, given, problem.truth == 0)
     values, weights = np.concatenate([high, low]), np.concatenate([high_weights, low_weights]) / problem.copies
     # Platt's softened targets keep the fit finite when the classes separate.
     targets = np.repeat([1 - 1 / (positives + 2), 1 / (negatives + 2)], [len(high), len(low)])

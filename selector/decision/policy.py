@@ -5,21 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from selector.core.costs import Costs
+from selector.core.problem import Problem
 from selector.decision.blending import Blend, fit_blend
 from selector.decision.calibration import Calibration, calibrate
+from selector.decision.methods import Method
 from selector.decision.rule import Rule
-from selector.decision.tuning import Tuned, tune
-from selector.metrics.costs import Costs
-from selector.metrics.problem import Problem
-
-
-@dataclass(frozen=True)
-class Method:
-    """How a candidate's rule is chosen. `given` is no tuning: the score's `cutoff`, or the highest score."""
-
-    tuner: str
-    cutoff: float | None = None
-    seed: int = 0
+from selector.decision.tuning import TunedRule, tune
 
 
 @dataclass(frozen=True)
@@ -54,43 +46,38 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Learnt:
+class TunedPolicy:
     policy: Policy
-    violation: float
-    tuned: Tuned | None
+    violation: float  # of the constraints, on the tuning rows
+    tuning: TunedRule | None  # None if the rule was given
 
 
-def learn_policy(members: Sequence[np.ndarray], problem: Problem, method: Method) -> Learnt:
+def tune_policy(members: Sequence[np.ndarray], problem: Problem, method: Method) -> TunedPolicy:
     blend = fit_blend(members, problem) if len(members) > 1 else None
     scores = blend.scores(members) if blend else members[0]
     calibration = calibrate(scores, problem)
     probabilities = calibration.probabilities(scores)
     if method.tuner != "given":
-        tuned = tune(probabilities, problem, method.tuner, method.seed)
-        return Learnt(Policy(blend, calibration, tuned.rule), tuned.point.violation, tuned)
+        tuning = tune(probabilities, problem, method.tuner, method.seed)
+        return TunedPolicy(Policy(blend, calibration, tuning.rule), tuning.tried.violation, tuning)
     rule = Rule(cutoff=method.cutoff)
-    tally = problem.tally(rule.decide(scores, probabilities, problem.costs))
-    return Learnt(Policy(blend, calibration, rule), float(problem.goal.violation(tally, problem.copies)), None)
+    violation = problem.violation(problem.counts(rule.decide(scores, probabilities, problem.costs)))
+    return TunedPolicy(Policy(blend, calibration, rule), float(violation), None)
 
 
 def standing(scores: np.ndarray, problem: Problem, method: Method, guide: str) -> tuple[float, float]:
     """How a trial compares with others: its violation of the constraints, then its loss by `guide`."""
     if guide == "log_loss" and not problem.goal.constraints:
         return 0.0, _log_loss(calibrate(scores, problem), scores, problem)
-    learnt = learn_policy([scores], problem, quickly(method))
+    tuned = tune_policy([scores], problem, method.quickly())
     if guide == "log_loss":
-        return learnt.violation, _log_loss(learnt.policy.calibration, scores, problem)
-    if guide == "smoothed" and learnt.tuned:
-        return learnt.tuned.point.standing
-    actions = learnt.policy.apply([scores], problem.costs.when_deciding(problem.truth)).actions
-    return learnt.violation, float(problem.goal.loss(problem.tally(actions)))
-
-
-def quickly(method: Method) -> Method:
-    """For the many trials of a search, Optuna's starting point stands in for its study."""
-    return Method("quick") if method.tuner == "optuna" else method
+        return tuned.violation, _log_loss(tuned.policy.calibration, scores, problem)
+    if guide == "smoothed" and tuned.tuning:
+        return tuned.tuning.tried.standing
+    actions = tuned.policy.apply([scores], problem.deciding_costs).actions
+    return tuned.violation, float(problem.loss(problem.confusion(actions)))
 
 
 def _log_loss(calibration: Calibration, scores: np.ndarray, problem: Problem) -> float:
     right = calibration.probabilities(scores)[np.arange(len(scores)), problem.truth]
-    return float(-np.average(np.log(np.maximum(right, 1e-15)), weights=problem.class_weights[problem.truth]))
+    return float(-np.average(np.log(np.maximum(right, 1e-15)), weights=problem.weights))

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.metrics.costs import Costs
-from selector.records import Matrix
+from selector.core.costs import Costs
+from selector.core.documents import Matrix
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Rule:
         expected = probabilities @ np.array(self.offsets)
         if self.uses_costs:
             expected += costs.expected(probabilities)
-        return cheapest(expected, costs.classes)
+        return cheapest(expected, len(costs.fixed))
 
 
 def cheapest(expected: np.ndarray, classes: int) -> np.ndarray:

@@ -6,45 +6,43 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.decision.field import Field
-from selector.decision.landscape import Landscape, Point, best
-from selector.decision.line import ACTION, ALARM, MISS, Line
+from selector.core.problem import Problem
+from selector.decision.offsets import OffsetSpace
 from selector.decision.rule import Rule
-from selector.metrics.problem import Problem
-
-_SHIFTS = {"min_recall": MISS, "min_precision": ALARM, "max_false_positive_rate": ALARM, "max_flagged": ACTION}
+from selector.decision.rule_space import RuleSpace, TriedRule, best
+from selector.decision.thresholds import EVERY_FLAG, ThresholdSpace, shift_for
 
 
 @dataclass(frozen=True)
-class Tuned:
+class TunedRule:
     rule: Rule
-    point: Point
-    landscape: Landscape
+    tried: TriedRule
+    space: RuleSpace
 
 
-def tune(probabilities: np.ndarray, problem: Problem, tuner: str, seed: int = 0) -> Tuned:
+def tune(probabilities: np.ndarray, problem: Problem, tuner: str, seed: int = 0) -> TunedRule:
     """`tuner` is optuna, exact or formula; or quick, which is where Optuna would start."""
     found = []
-    for landscape in _landscapes(probabilities, problem, smooth=tuner != "exact"):
-        point = landscape.formula() if tuner == "formula" else landscape.start()
-        found.append((point, landscape))
-        if tuner == "formula" or (not point.violation and not problem.goal.constraints[1:]):
+    for space in _spaces(probabilities, problem, smooth=tuner != "exact"):
+        tried = space.formula() if tuner == "formula" else space.start()
+        found.append((tried, space))
+        if tuner == "formula" or (not tried.violation and len(problem.goal.constraints) < 2):
             break
-    point, landscape = min(found, key=lambda each: each[0].standing)
+    tried, space = min(found, key=lambda each: each[0].standing)
     if tuner == "optuna":
-        point = _optimise(landscape, point, seed)
-    return Tuned(landscape.rule(point), point, landscape)
+        tried = optimise(space, tried, seed)
+    return TunedRule(space.rule(tried), tried, space)
 
 
-def _landscapes(probabilities: np.ndarray, problem: Problem, smooth: bool) -> Iterator[Landscape]:
-    costs = problem.costs.when_deciding(problem.truth)
-    if costs.actions > 2:
-        yield Field(probabilities, problem, costs)
+def _spaces(probabilities: np.ndarray, problem: Problem, smooth: bool) -> Iterator[RuleSpace]:
+    if not problem.is_one_cut:
+        yield OffsetSpace(probabilities, problem)
         return
-    if costs.per_row and problem.goal.metric == "cost":
-        for shift in dict.fromkeys(_SHIFTS[each.kind] for each in problem.goal.constraints) or [ACTION]:
-            yield Line(probabilities, problem, costs, shift, smooth)
-    yield Line(probabilities, problem, costs, None, smooth)
+    if problem.deciding_costs.columns and problem.goal.metric == "cost":
+        shifts = [shift for shift in map(shift_for, problem.limits.directions()) if any(shift)]
+        for shift in dict.fromkeys(shifts or [EVERY_FLAG]):
+            yield ThresholdSpace(probabilities, problem, shift, smooth)
+    yield ThresholdSpace(probabilities, problem, None, smooth)
 
 
 @contextmanager
@@ -60,27 +58,28 @@ def quiet_optuna() -> Iterator[None]:
         optuna.logging.set_verbosity(before)
 
 
-def _optimise(landscape: Landscape, start: Point, seed: int) -> Point:
+def optimise(space: RuleSpace, start: TriedRule, seed: int) -> TriedRule:
+    """The best rule that an Optuna study finds around `start`, or `start` itself."""
     import optuna
 
-    space: dict[str, optuna.distributions.BaseDistribution] = {
-        name: optuna.distributions.FloatDistribution(*ends) for name, ends in landscape.bounds().items()
+    steps: dict[str, optuna.distributions.BaseDistribution] = {
+        name: optuna.distributions.FloatDistribution(*ends) for name, ends in space.bounds().items()
     }
     points = [start]
     with quiet_optuna():
-        sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=landscape.trials * 2 // 3)
+        sampler = optuna.samplers.TPESampler(seed=seed, n_startup_trials=space.trials * 2 // 3)
         study = optuna.create_study(sampler=sampler)
         study.add_trial(
             optuna.trial.create_trial(
                 value=start.loss,
-                params=dict.fromkeys(space, 0.0),
-                distributions=space,
+                params=dict.fromkeys(steps, 0.0),
+                distributions=steps,
                 constraints={"violation": start.violation},
             )
         )
-        for _ in range(landscape.trials):
-            trial = study.ask(space)
-            points.append(landscape.near(start, trial.params))
+        for _ in range(space.trials):
+            trial = study.ask(steps)
+            points.append(space.near(start, trial.params))
             trial.set_constraint("violation", points[-1].violation)
             study.tell(trial, points[-1].loss)
     return best(points)

@@ -4,18 +4,19 @@ import hashlib
 import json
 from functools import cached_property
 from pathlib import Path
-from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
-import selector.models
-from selector.files import whole_file
+import selector.learners
+from selector.core.files import whole_file, write_whole
+from selector.core.record import ShuffledScores
+from selector.core.versions import versions
 from selector.fitting import tasks
-from selector.fitting.tasks import FinalTask, FoldFit, FoldTask, Workbench
-from selector.models.archive import Trained, read_trained, write_trained
-from selector.records import Probe
-from selector.versions import versions
+from selector.fitting.execution.rehearsal import rehearse
+from selector.fitting.tasks import FinalTask, Fitter, FoldFit, FoldTask
+from selector.learners import storage
+from selector.learners.final_fit import FinalFit
 
 
 def digest(*parts: np.ndarray | str | bytes) -> str:
@@ -31,28 +32,28 @@ def digest(*parts: np.ndarray | str | bytes) -> str:
 
 
 class Keys:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
-        features = bench.features
+    def __init__(self, fitter: Fitter) -> None:
+        self._fitter = fitter
+        features = fitter.features
         used = repr([column for column, _ in features.blocks()])
-        self.data = digest(features.numbers, features.codes, bench.truth, used)
-        own_code = [*sorted(Path(selector.models.__file__).parent.glob("*.py")), Path(tasks.__file__)]
+        self.data = digest(features.numbers, features.codes, fitter.truth, used)
+        own_code = [*sorted(Path(selector.learners.__file__).parent.rglob("*.py")), Path(tasks.__file__)]
         libraries = [
             versions().get(name) for name in ("python", "scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
         ]
-        setting = repr((bench.seed, bench.classes, bench.folds.by_time, bench.folds.by_group, libraries))
-        self._common = digest(self.data, bench.folds.units, setting, *(file.read_bytes() for file in own_code))
-        self._folds = [digest(fold.train, fold.test) for fold in bench.folds.folds]
+        setting = repr((fitter.seed, fitter.classes, fitter.folds.by_time, fitter.folds.by_group, libraries))
+        self._common = digest(self.data, fitter.folds.units, setting, *(file.read_bytes() for file in own_code))
+        self._folds = [digest(fitter.folds.test(fold)) for fold in fitter.folds.folds]
 
     @cached_property
     def _frame(self) -> str:
-        frame = self._bench.features.frame
+        frame = self._fitter.features.frame
         assert frame is not None
         return digest(pd.util.hash_pandas_object(frame).to_numpy(), repr(frame.dtypes.to_dict()))
 
     @cached_property
     def _regrets(self) -> str:
-        return digest(self._bench.regrets)
+        return digest(self._fitter.regrets)
 
     def of(self, task: FoldTask | FinalTask) -> str:
         recipe = task.recipe
@@ -71,32 +72,40 @@ class Cache:
     def __init__(self, folds: Path, finals: Path) -> None:
         self._folds, self._finals = folds, finals
 
-    def read(self, key: str, task: FoldTask | FinalTask) -> FoldFit | Trained | None:
+    def read(self, key: str, task: FoldTask | FinalTask) -> FoldFit | FinalFit | None:
         try:
-            return self._read_fold(key, task.probe) if isinstance(task, FoldTask) else self._read_final(key)
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+            return self._read_fold(key, task.shuffle) if isinstance(task, FoldTask) else self._read_final(key)
+        except Exception:
             return None
 
-    def _read_fold(self, key: str, probed: bool) -> FoldFit | None:
+    def _read_fold(self, key: str, shuffle: bool) -> FoldFit | None:
         with (self._folds / f"{key}.npz").open("rb") as file, np.load(file) as saved:
-            seconds, warnings, was_probed = json.loads(str(saved["about"]))
-            probe = Probe(saved["probe_rows"], saved["probe_scores"]) if "probe_rows" in saved else None
-            return None if probed and not was_probed else FoldFit(saved["scores"], seconds, tuple(warnings), probe)
+            seconds, warnings, was_shuffled = json.loads(str(saved["about"]))
+            shuffled = (
+                ShuffledScores(saved["shuffled_rows"], saved["shuffled_scores"]) if "shuffled_rows" in saved else None
+            )
+            return (
+                None if shuffle and not was_shuffled else FoldFit(saved["scores"], seconds, tuple(warnings), shuffled)
+            )
 
-    def _read_final(self, key: str) -> Trained | None:
-        trained = read_trained(self._finals, key)
-        return None if trained.summary.needs_trust or trained.summary.not_stored else trained
+    def _read_final(self, key: str) -> FinalFit | None:
+        paths = [self._finals / f"{key}{suffix}" for suffix in storage.SUFFIXES]
+        stored = storage.unpack({path.suffix: path.read_bytes() for path in paths if path.exists()})
+        if stored.manifest.needs_trust or stored.manifest.not_stored:
+            return None
+        return storage.open_fit(stored, (), rehearse)
 
-    def write(self, key: str, task: FoldTask | FinalTask, outcome: FoldFit | Trained) -> None:
-        if isinstance(outcome, Trained):
-            write_trained(self._finals, key, outcome)
+    def write(self, key: str, task: FoldTask | FinalTask, outcome: FoldFit | FinalFit) -> None:
+        if isinstance(outcome, FinalFit):
+            for suffix, content in storage.pack(outcome).items():
+                write_whole(self._finals / f"{key}{suffix}", content)
             return
         assert isinstance(task, FoldTask)
         arrays = {
             "scores": outcome.scores,
-            "about": np.array(json.dumps([outcome.seconds, outcome.warnings, task.probe])),
+            "about": np.array(json.dumps([outcome.seconds, outcome.warnings, task.shuffle])),
         }
-        if outcome.probe:
-            arrays |= {"probe_rows": outcome.probe.rows, "probe_scores": outcome.probe.scores}
+        if outcome.shuffled:
+            arrays |= {"shuffled_rows": outcome.shuffled.rows, "shuffled_scores": outcome.shuffled.scores}
         with whole_file(self._folds / f"{key}.npz") as file:
             np.savez(file, allow_pickle=False, **arrays)

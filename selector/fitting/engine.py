@@ -10,12 +10,12 @@ from typing import Any, Self
 from joblib import cpu_count
 
 from selector.config.schema import Execution
-from selector.errors import InputError
+from selector.core.errors import InputError
 from selector.fitting.cache import Cache, Keys
-from selector.fitting.pool import Executor, Inline, Pool
-from selector.fitting.tasks import FinalTask, FoldTask, Workbench
-from selector.fitting.worker import Failure
-from selector.models.recipe import Recipe
+from selector.fitting.execution.pool import Executor, Inline, Pool
+from selector.fitting.execution.worker import Failure
+from selector.fitting.tasks import FinalTask, Fitter, FoldTask
+from selector.learners.recipe import Recipe
 
 
 @dataclass(eq=False)
@@ -46,13 +46,13 @@ def settled(jobs: Sequence[Job]) -> bool:
 class Engine:
     def __init__(
         self,
-        bench: Workbench,
+        fitter: Fitter,
         recipes: Iterable[Recipe],
         execution: Execution,
         cache: Cache | None,
         on_fit: Callable[[], None],
     ) -> None:
-        self.keys, self._cache, self._on_fit = Keys(bench), cache, on_fit
+        self.keys, self._cache, self._on_fit = Keys(fitter), cache, on_fit
         self.computed = self.reused = 0
         self.workers = cpu_count() if execution.workers is None else execution.workers
         self._jobs: dict[tuple[str, bool], Job] = {}
@@ -61,17 +61,17 @@ class Engine:
         recipes = list(recipes)
         fork = sys.platform == "linux" and all(recipe.is_well_known for recipe in recipes)
         self._local: Executor = (
-            Pool(bench, self.workers, fork, execution.fit_timeout) if self.workers else Inline(bench)
+            Pool(fitter, self.workers, fork, execution.fit_timeout) if self.workers else Inline(fitter)
         )
         self._executor: Executor = self._local
         if execution.scheduler and recipes:
             try:
-                from selector.fitting.cluster import Cluster
+                from selector.fitting.execution.cluster import Cluster
             except ImportError:
                 message = "Dask is not installed. Run `pip install 'dask[distributed]'`."
                 raise InputError(message, ("execution", "scheduler")) from None
             modules = {module for recipe in recipes for module in recipe.modules}
-            self._executor = Cluster(execution.scheduler, bench, modules, execution.fit_timeout)
+            self._executor = Cluster(execution.scheduler, fitter, modules, execution.fit_timeout)
 
     def __enter__(self) -> Self:
         return self
@@ -81,10 +81,10 @@ class Engine:
         self._local.close()
 
     def request(self, task: FoldTask | FinalTask, counted: bool = True) -> Job:
-        key, probed = self.keys.of(task), isinstance(task, FoldTask) and task.probe
-        job = self._jobs.get((key, True)) or self._jobs.get((key, probed))
+        key, shuffled = self.keys.of(task), isinstance(task, FoldTask) and task.shuffle
+        job = self._jobs.get((key, True)) or self._jobs.get((key, shuffled))
         if job is None:
-            job = self._jobs[key, probed] = Job(key, task, counted, self._cache and self._cache.read(key, task))
+            job = self._jobs[key, shuffled] = Job(key, task, counted, self._cache and self._cache.read(key, task))
             if not job.done:
                 heapq.heappush(self._queue, (-task.recipe.effort, next(self._order), job))
                 return job

@@ -17,13 +17,14 @@ import optuna
 from optuna.storages.journal import BaseJournalBackend
 from optuna.trial import TrialState
 
-from selector.config.labels import Classes
 from selector.config.schema import Search as SearchConfig
+from selector.core.documents import Params, as_json
+from selector.core.labels import Classes
+from selector.core.results.search import SearchHistory, TrialSummary
 from selector.fitting.engine import Engine, Job, first_failure, settled
 from selector.fitting.space import distributions, untuned_point, values
 from selector.fitting.tasks import FoldTask
-from selector.models.recipe import Recipe, Space
-from selector.records import Json
+from selector.learners.recipe import Recipe, Space
 
 Standing = tuple[float, float]  # violation of the constraints, then loss
 SURVIVORS = 0.25  # the share of earlier trials that a trial must be among to go on
@@ -49,7 +50,7 @@ class Journal(BaseJournalBackend):
 @dataclass
 class Trial:
     asked: optuna.Trial
-    params: Json
+    params: Params
     recipe: Recipe
     bars: list[Standing | None]
     jobs: list[Job] = field(default_factory=list)
@@ -150,21 +151,22 @@ class Search:
         self.study.tell(trial.asked, value, trial.state)
         self.told.append(trial)
 
-    def history(self) -> list[Json]:
-        return [
-            {
-                "number": trial.asked.number,
-                "state": "failed" if failure else trial.state.name.lower(),
-                "params": trial.params,
-                "folds": self._stages[len(trial.standings) - 1] if trial.standings else 0,
-                "value": self.sign * trial.standings[-1][1] if trial.state == TrialState.COMPLETE else None,
-                "error": failure.message if failure else None,
-            }
-            for trial in self.told
-            for failure in [first_failure(trial.jobs)]
-        ]
+    def history(self) -> SearchHistory:
+        trials = tuple(map(self._summary, self.told))
+        return SearchHistory(guide=self.config.guide, trials=trials, importances=self._importances())
 
-    def importances(self) -> Json:
+    def _summary(self, trial: Trial) -> TrialSummary:
+        failure = first_failure(trial.jobs)
+        return TrialSummary(
+            number=trial.asked.number,
+            state="failed" if failure else trial.state.name.lower(),
+            params=as_json(trial.params),
+            folds=self._stages[len(trial.standings) - 1] if trial.standings else 0,
+            value=self.sign * trial.standings[-1][1] if trial.state == TrialState.COMPLETE else None,
+            error=failure.message if failure else None,
+        )
+
+    def _importances(self) -> dict[str, float]:
         """Judged on the first fold, which pruned trials have too; the survivors alone are few and alike."""
         tried = [trial for trial in self.told if trial.standings]
         if len({trial.standings[0][1] for trial in tried}) < 2:

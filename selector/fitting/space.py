@@ -7,8 +7,8 @@ from typing import Any
 from optuna.distributions import BaseDistribution, CategoricalDistribution, FloatDistribution, IntDistribution
 
 from selector.config.candidates import Range
-from selector.models.recipe import Recipe, Space
-from selector.records import Json
+from selector.core.documents import Params
+from selector.learners.recipe import Recipe, Space
 
 EDGE = 0.03  # of a range
 
@@ -34,14 +34,14 @@ def distributions(space: Space, recipe: Recipe) -> dict[str, BaseDistribution]:
     return found
 
 
-def values(space: Space, drawn: Json) -> Json:
+def values(space: Space, drawn: Params) -> Params:
     return {
         name: drawn[name] if isinstance(each, Range) else next(c for c in each if _label(c) == drawn[name])
         for name, each in space.items()
     }
 
 
-def untuned_point(space: Space, recipe: Recipe) -> Json | None:
+def untuned_point(space: Space, recipe: Recipe) -> Params | None:
     """The recipe as it stands, if the space holds it."""
     point = {}
     for name, each in space.items():
@@ -56,7 +56,7 @@ def untuned_point(space: Space, recipe: Recipe) -> Json | None:
     return point
 
 
-def at_edges(space: Space, params: Json) -> dict[str, float]:
+def at_edges(space: Space, params: Params) -> dict[str, float]:
     """The ranges whose chosen value lies at one end, with that end."""
     ends = {}
     for name, each in space.items():

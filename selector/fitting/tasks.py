@@ -11,32 +11,32 @@ from typing import Any
 
 import numpy as np
 
+from selector.core.folds import Folds
+from selector.core.record import ShuffledScores
 from selector.data.dataset import Dataset
-from selector.data.features import Features
-from selector.errors import describe
-from selector.models.archive import Summary, Trained, dump_estimators
-from selector.models.catalogue import entry_for_class
-from selector.models.encoding import Encoder, Encoding, fit_encoder
-from selector.models.fitted import Fitted, Training, fit_estimators
-from selector.models.recipe import Recipe
-from selector.records import Folds, Probe
+from selector.learners.encoding import Encoder, Encoding, fit_encoder
+from selector.learners.final_fit import FinalFit, finalise
+from selector.learners.predictor import Predictor
+from selector.learners.recipe import Recipe
+from selector.learners.training import TrainingRows, fit_estimators
+from selector.tables.features import Features
 
 KEPT_BYTES = 300e6  # of encoded folds in each worker
-PROBED_COLUMNS = 200
-PROBED_SCORES = 4000  # per fold
+SHUFFLED_COLUMNS = 200
+SHUFFLED_SCORES = 4000  # per fold
 
 
 @dataclass(frozen=True)
 class FoldTask:
     recipe: Recipe
     fold: int
-    probe: bool
+    shuffle: bool  # whether to score with each feature shuffled too
 
 
 @dataclass(frozen=True)
 class FinalTask:
     recipe: Recipe
-    archive: bool
+    to_store: bool
     threads: int
 
 
@@ -45,11 +45,11 @@ class FoldFit:
     scores: np.ndarray
     seconds: float
     warnings: tuple[str, ...]
-    probe: Probe | None
+    shuffled: ShuffledScores | None
 
 
 @dataclass
-class Workbench:
+class Fitter:
     """The data, sent to each worker once, and the encoded folds that its candidates share."""
 
     features: Features
@@ -61,16 +61,15 @@ class Workbench:
     _encoded: dict[tuple[int, Encoding], tuple[Encoder, np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, dataset: Dataset, folds: Folds, seed: int) -> "Workbench":
+    def of(cls, dataset: Dataset, folds: Folds, seed: int) -> "Fitter":
         problem = dataset.problem
-        total = sum(problem.costs.incurred(problem.truth, action) for action in range(problem.classes))
-        regrets = (total - problem.classes * problem.costs.incurred(problem.truth, problem.truth)) / (
-            problem.classes - 1
-        )
-        regrets = np.maximum(regrets, 0) * problem.class_weights[problem.truth]
+        truth, right = problem.truth, problem.actions.for_class
+        total = sum(problem.costs.incurred(truth, action) for action in right)
+        regrets = (total - problem.classes * problem.costs.incurred(truth, right[truth])) / (problem.classes - 1)
+        regrets = np.maximum(regrets, 0) * problem.class_factors[truth]
         return cls(dataset.features, problem.truth, problem.classes, regrets, folds, seed)
 
-    def __call__(self, task: FoldTask | FinalTask) -> FoldFit | Trained:
+    def __call__(self, task: FoldTask | FinalTask) -> FoldFit | FinalFit:
         with warnings.catch_warnings(record=True) as caught, _seeded(self.seed):
             warnings.simplefilter("always")
             if isinstance(task, FinalTask):
@@ -81,30 +80,33 @@ class Workbench:
 
     def _fold(self, task: FoldTask) -> FoldFit:
         fold, encoder = self.folds.folds[task.fold], None
+        train_rows, test_rows = self.folds.train(fold), self.folds.test(fold)
         if task.recipe.encoding is None:
-            train, test = self.features.take(fold.train).frame, self.features.take(fold.test).frame
+            train, test = self.features.take(train_rows).frame, self.features.take(test_rows).frame
         else:
             encoder, train, test = self._encode(task.fold, task.recipe.encoding)
         started = time.perf_counter()
-        fitted = self._fit(task.recipe, encoder, train, fold.train)
-        scores = fitted.scores_of(test if task.recipe.leaves_input_alone else copy.copy(test))
+        predictor = self._fit(task.recipe, encoder, train, train_rows)
+        scores = predictor.scores_of(test if task.recipe.leaves_input_alone else copy.copy(test))
         seconds = time.perf_counter() - started
-        return FoldFit(scores, seconds, (), self._probe(fitted, fold.test) if task.probe else None)
+        return FoldFit(scores, seconds, (), self._shuffled(predictor, test_rows) if task.shuffle else None)
 
     def _encode(self, index: int, encoding: Encoding) -> tuple[Encoder, np.ndarray, np.ndarray]:
         if (index, encoding) not in self._encoded:
             while sum(train.nbytes + test.nbytes for _, train, test in self._encoded.values()) > KEPT_BYTES:
                 del self._encoded[next(iter(self._encoded))]
             fold = self.folds.folds[index]
-            encoder, train = self._fit_encoder(fold.train, encoding)
-            self._encoded[index, encoding] = encoder, train, encoder.transform(self.features, fold.test)
+            encoder, train = self._fit_encoder(self.folds.train(fold), encoding)
+            self._encoded[index, encoding] = encoder, train, encoder.transform(self.features, self.folds.test(fold))
         return self._encoded[index, encoding]
 
     def _fit_encoder(self, rows: np.ndarray, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
         return fit_encoder(self.features, rows, self.truth[rows], self.classes, self.folds.units[rows], encoding)
 
-    def _fit(self, recipe: Recipe, encoder: Encoder | None, inputs: Any, rows: np.ndarray, threads: int = 1) -> Fitted:
-        training = Training(
+    def _fit(
+        self, recipe: Recipe, encoder: Encoder | None, inputs: Any, rows: np.ndarray, threads: int = 1
+    ) -> Predictor:
+        training = TrainingRows(
             inputs,
             self.truth[rows],
             self.classes,
@@ -114,7 +116,7 @@ class Workbench:
             self.seed,
             threads,
         )
-        return Fitted(encoder, fit_estimators(recipe, training), self.classes)
+        return Predictor(encoder, fit_estimators(recipe, training), self.classes)
 
     def _stopping(self, rows: np.ndarray) -> np.ndarray | None:
         """A tenth of the rows, in whole units: the latest by time, otherwise a random draw."""
@@ -130,48 +132,28 @@ class Workbench:
         held &= np.isin(self.truth[rows], self.truth[rows][~held])
         return held if held.any() else None
 
-    def _probe(self, fitted: Fitted, test: np.ndarray) -> Probe | None:
+    def _shuffled(self, predictor: Predictor, test: np.ndarray) -> ShuffledScores | None:
         """Scores with each feature shuffled. They do not depend on costs, so importance never needs a refit."""
         count = len(self.features.blocks())
-        if not 0 < count <= PROBED_COLUMNS:
+        if not 0 < count <= SHUFFLED_COLUMNS:
             return None
         rng, truth = np.random.default_rng(self.seed), self.truth[test]
-        each_class = max(-(-int(np.clip(PROBED_SCORES / count, 30, 400)) // self.classes), 2)
+        each_class = max(-(-int(np.clip(SHUFFLED_SCORES / count, 30, 400)) // self.classes), 2)
         chosen = np.concatenate([rng.permutation(np.flatnonzero(truth == c))[:each_class] for c in range(self.classes)])
         donors = self.features.take(test[rng.permutation(len(test))[: len(chosen)]])
         shuffled = self.features.take(np.tile(test[chosen], count + 1))
         for index, ((column, block), (_, given)) in enumerate(zip(shuffled.blocks(), donors.blocks(), strict=True), 1):
             rows = slice(index * len(chosen), (index + 1) * len(chosen))
             block[rows] = given
-            if fitted.encoder is None and shuffled.frame is not None and donors.frame is not None:
+            if predictor.encoder is None and shuffled.frame is not None and donors.frame is not None:
                 shuffled.frame.iloc[rows, shuffled.frame.columns.get_loc(column.name)] = donors.frame[column.name].array
-        return Probe(chosen, fitted.scores(shuffled))
+        return ShuffledScores(chosen, predictor.scores(shuffled))
 
-    def _final(self, task: FinalTask) -> Trained:
+    def _final(self, task: FinalTask) -> FinalFit:
         self._encoded.clear()
         rows, recipe = np.arange(len(self.truth)), task.recipe
         encoder, inputs = self._fit_encoder(rows, recipe.encoding) if recipe.encoding else (None, self.features.frame)
-        estimators = self._fit(recipe, encoder, inputs, rows, task.threads).estimators
-        summary = Summary(encoder, self.classes)
-        if (
-            encoder
-            and len(estimators) == 1
-            and isinstance(weights := getattr(estimators[0], "coef_", None), np.ndarray)
-        ):
-            by_input = zip(encoder.names(self.features), np.atleast_2d(weights).T.tolist(), strict=False)
-            summary = replace(summary, coefficients={name: tuple(values) for name, values in by_input})
-        if not task.archive:
-            return Trained(summary, live=estimators)
-        try:
-            built_in = (
-                len(estimators) == 1
-                and isinstance(recipe.parts[-1].source, type)
-                and entry_for_class(type(estimators[0]))
-            )
-            archive, foreign = dump_estimators(estimators, verify=not (built_in and recipe.is_well_known))
-        except Exception as error:
-            return Trained(replace(summary, not_stored=describe(error)), live=estimators)
-        return Trained(replace(summary, needs_trust=foreign), archive, estimators if foreign else None)
+        return finalise(self._fit(recipe, encoder, inputs, rows, task.threads), self.features, task.to_store)
 
 
 @contextmanager

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.metrics.problem import Problem
-from selector.metrics.tally import COST, FEW_ROWS, HITS, WRONGLY_CHOSEN, Tally, ratio
+from selector.core.problem import Problem
+from selector.core.results.figures import Interval
+from selector.core.tally import COST, FEW_ROWS, HITS, SUPPORT, WRONGLY_CHOSEN, Tally, confusion_matrix, ratio
 
 RESAMPLES = 1000
 MOST_BLOCKS = 500
@@ -58,34 +59,75 @@ class Bootstrap:
         self._inside = inside[(inside == 0).any(1)] if count > 1 else inside
         self._outside = (self._inside == 0).astype(float) if count > 1 else inside
         self._prior = rng.gamma(0.5, size=(2, len(self._inside), problem.classes))
-        self._mean_costs = problem.costs.mean(problem.truth)[:, : problem.classes]
+        # A known prevalence does not vary by chance, so then each class keeps its weight in every resample.
+        by_class = [problem.truth == label for label in range(problem.classes)] if problem.prevalence else []
+        self._strata = [(rows, problem.take(rows).as_sampled()) for rows in by_class]
 
     def resample(self, actions: np.ndarray, constant: bool = False) -> Resampled:
         goal = self._problem.goal
-        sums = self._problem.block_tallies(actions, self._blocks).sums
-        total = Tally(sums.sum(0))
-        inside, outside = (Tally(np.tensordot(weights, sums, 1)) for weights in (self._inside, self._outside))
+        total, inside, outside = self._tallies(actions)
         losses = [goal.loss(inside), goal.loss(outside)]
         doubts = [
             np.zeros(len(loss)) if constant else goal.loss(self._with_prior(tally, total)) - loss
             for tally, loss in zip((inside, outside), losses, strict=True)
         ]
-        cost, outside_cost = (tally.at_prevalence(goal.prevalence).cost() for tally in (total, outside))
-        return Resampled(float(goal.loss(total)), losses[0], losses[1], doubts[0], doubts[1], float(cost), outside_cost)
+        return Resampled(
+            observed=float(goal.loss(total)),
+            inside=losses[0],
+            outside=losses[1],
+            inside_doubt=doubts[0],
+            outside_doubt=doubts[1],
+            cost=float(total.cost()),
+            outside_cost=outside.cost(),
+        )
+
+    def _tallies(self, actions: np.ndarray) -> list[Tally]:
+        """Of all rows, of each resample, and of the rows that each resample left out."""
+        count = len(self._inside.T)
+        draws = (np.ones(count), self._inside, self._outside)
+        if not self._strata:
+            sums = _block_sums(self._problem, actions, self._blocks, count)
+            return [Tally(np.tensordot(times, sums, 1)) for times in draws]
+        totals = [np.zeros(())] * len(draws)
+        for (rows, stratum), weight in zip(self._strata, self._problem.support, strict=True):
+            sums = _block_sums(stratum, actions[rows], self._blocks[rows], count)
+            for index, times in enumerate(draws):
+                drawn = np.tensordot(times, sums, 1)
+                scale = ratio(weight, drawn[..., SUPPORT, :].sum(-1))
+                totals[index] = totals[index] + drawn * scale[..., None, None]
+        return [Tally(sums) for sums in totals]
 
     def _with_prior(self, drawn: Tally, total: Tally) -> Tally:
         """A Jeffreys prior on a class's error rate, if it has few rows or no errors: 12 of 12 is no guarantee."""
-        rows = total.support / self._problem.copies
-        wrong, right = self._prior * ((rows < FEW_ROWS) | (total.hits == total.support))
+        problem = self._problem
+        rows = problem.effective_rows
+        wrong, right = self._prior * ((rows < FEW_ROWS) | np.isclose(total.hits, total.support, rtol=1e-12, atol=0))
         errors = drawn.support - drawn.hits
         more = (wrong * drawn.hits - right * errors) / np.maximum(rows + wrong + right, 1e-12)
-        others = self._problem.classes - 1
-        regret = (self._mean_costs.sum(1) - (others + 1) * self._mean_costs.diagonal()) / others
+        others = problem.classes - 1
+        costs = problem.mean_costs[:, problem.actions.for_class]
+        regret = (costs.sum(1) - problem.classes * costs.diagonal()) / others
         sums = drawn.sums.copy()
         sums[:, HITS] -= more
         sums[:, COST] += more * regret
         sums[:, WRONGLY_CHOSEN] += (more.sum(1, keepdims=True) - more) / others
         return Tally(sums)
+
+
+def _block_sums(problem: Problem, actions: np.ndarray, blocks: np.ndarray, count: int) -> np.ndarray:
+    """The sums of a tally for each of `count` blocks, without the memory of a confusion matrix for each."""
+    truth, weights = problem.truth, problem.weights
+    decided = problem.actions.decided[truth, actions]
+    hit = decided == truth
+
+    def summed(by: np.ndarray, values: np.ndarray | None) -> np.ndarray:
+        if weights is not None:
+            values = weights if values is None else weights * values
+        return confusion_matrix(blocks, by, (count, problem.classes), values)
+
+    cost = problem.costs.incurred(truth, actions)
+    parts = [(truth, None), (truth, hit), (decided, ~hit), (truth, cost), (truth, actions > 0)]
+    return np.stack([summed(by, values) for by, values in parts], axis=1)
 
 
 def shares_of_best(contenders: Sequence[Resampled]) -> np.ndarray:
@@ -95,10 +137,10 @@ def shares_of_best(contenders: Sequence[Resampled]) -> np.ndarray:
     return ratio(best, best.sum(0)).mean(1)
 
 
-def lead(ahead: Resampled, behind: Resampled) -> tuple[float, float, float]:
+def lead(ahead: Resampled, behind: Resampled) -> Interval:
     """By how much `behind` has the higher loss, and the paired 95% interval of that."""
     gap = behind.observed - ahead.observed
-    return gap, *spanning(behind.inside - ahead.inside, gap)
+    return Interval(gap, *spanning(behind.inside - ahead.inside, gap))
 
 
 @dataclass(frozen=True)
@@ -113,10 +155,10 @@ class Corrected:
     def interval(self) -> tuple[float, float]:
         return spanning(self.loss + self.noise + self.doubt, self.loss)
 
-    def gain_over(self, other: Resampled) -> tuple[float, float, float]:
+    def gain_over(self, other: Resampled) -> Interval:
         gain = other.observed - self.loss
         draws = other.outside - other.outside.mean() + other.outside_doubt - self.noise - self.doubt
-        return gain, *spanning(gain + draws, gain)
+        return Interval(gain, *spanning(gain + draws, gain))
 
 
 def correct_for_picking(winner: Resampled, contenders: Sequence[Resampled]) -> Corrected:

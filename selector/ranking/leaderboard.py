@@ -1,122 +1,160 @@
 """Ranks held-out decisions, and says how sure the ranking is."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 
-from selector.decision.crossfit import Judged
-from selector.metrics.curves import score_metrics
-from selector.metrics.goal import for_ranking
-from selector.metrics.problem import Problem
-from selector.metrics.summary import Baselines, summarise
-from selector.ranking.bootstrap import Bootstrap, Corrected, Resampled, correct_for_picking, lead, shares_of_best
-from selector.records import Json
+from selector.config.schema import Config
+from selector.core.documents import FORMAT_VERSION, Params
+from selector.core.goal import Goal
+from selector.core.record import Record
+from selector.core.results.figures import ScoreFigures
+from selector.core.results.ranking import CostSummary, Estimate, Failed, Gain, RankedCandidate, Ranking
+from selector.core.results.search import SearchResult
+from selector.decision.crossfit import CandidateDecisions, TrialChoice
+from selector.ranking.baselines import Baselines, baselines_of
+from selector.ranking.bootstrap import (
+    Bootstrap,
+    Corrected,
+    Resampled,
+    blocks_of,
+    correct_for_picking,
+    lead,
+    shares_of_best,
+)
+from selector.ranking.curves import curves_of
+from selector.ranking.figures import by_name, figures_of
+from selector.ranking.habit import best_by_metric, habit_of
+from selector.ranking.scores import score_figures
+from selector.ranking.sensitivity import sensitivity_of
+from selector.ranking.standings import Standings
+from selector.ranking.volume import per_period
 
 
-def baselines_of(problem: Problem) -> Baselines:
-    return Baselines.of(problem.support / problem.copies, problem.costs.mean(problem.truth), problem.goal.prevalence)
+def rank(record: Record, config: Config, standings: Standings) -> Ranking:
+    problem, folds, seed = standings.problem, record.folds, config.validation.seed
+    goal, baselines = problem.goal, baselines_of(problem)
+    blocks = blocks_of(folds.units[folds.rows[folds.judged_slots]], folds.by_time, seed)
+    bootstrap = Bootstrap(problem, blocks, seed)
+    drawn = {each.name: bootstrap.resample(each.held_out.actions) for each in standings.ordered}
+    rows = _rows(standings, baselines, drawn)
 
+    corrected = _corrected(standings, bootstrap, drawn)
+    low, high = _in_metric(corrected.interval(), goal)
+    estimate = Estimate(goal.sign * corrected.loss, low, high, corrected.cost, baselines.savings(corrected.cost))
+    action = _best_constant(baselines, goal)
+    constant = bootstrap.resample(np.full(len(problem.truth), action), constant=True)
+    versus_constant = _gain(corrected, baselines.constants[action].name, constant)
+    versus_incumbent = None
+    if (incumbent := standings.incumbent) and incumbent is not standings.winner:
+        versus_incumbent = _gain(corrected, incumbent.name, drawn[incumbent.name])
 
-def figures(actions: np.ndarray, problem: Problem, classes: Sequence[str], baselines: Baselines) -> Json:
-    """Counts are means over repeats."""
-    counts, costs = problem.confusion(actions) / problem.copies, problem.cell_costs(actions) / problem.copies
-    return summarise(counts, costs, classes, problem.goal, baselines)
-
-
-def in_metric(ends: tuple[float, float], problem: Problem) -> list[float]:
-    """An interval of losses as one of the ranking metric."""
-    return list(ends) if problem.goal.metric == "cost" else sorted(float(np.clip(-end, 0, 1)) for end in ends)
-
-
-def with_interval(value: float, low: float, high: float) -> Json:
-    return {"value": value, "low": low, "high": high}
-
-
-def best_first(judged: Sequence[Judged], problem: Problem) -> list[Judged]:
-    """Those that meet the constraints first, then by the ranking metric; ties keep their order."""
-
-    def standing(each: Judged) -> tuple[float, float]:
-        return each.violation, for_ranking(float(problem.goal.loss(problem.tally(each.held_out.actions))))
-
-    return sorted(judged, key=standing)
-
-
-def rank(
-    ordered: Sequence[Judged], problem: Problem, classes: Sequence[str], bootstrap: Bootstrap, incumbent: str | None
-) -> Json:
-    """`problem` is over the judged slots."""
-    baselines, goal = baselines_of(problem), problem.goal
-    drawn = {each.name: bootstrap.resample(each.held_out.actions) for each in ordered}
-    winner = drawn[ordered[0].name]
-    eligible = [each for each in ordered if each.violation == ordered[0].violation]
-    names = [each.name for each in eligible]
-    p_best = dict(zip(names, shares_of_best([drawn[name] for name in names]).tolist(), strict=True))
-
-    rows = []
-    for place, each in enumerate(ordered, 1):
-        behind = with_interval(*lead(winner, drawn[each.name]))
-        rows.append(
-            {"name": each.name, "rank": place, "kind": each.kind}
-            | figures(each.held_out.actions, problem, classes, baselines)
-            | _about(each, problem)
-            | {
-                "interval": in_metric(drawn[each.name].interval(), problem),
-                "p_best": p_best.get(each.name, 0.0),
-                "feasible": not each.violation,
-                "behind_winner": behind,
-                "as_good": each.name in p_best and behind["low"] <= 0,
-            }
-        )
-
-    contenders = [drawn[name] for name in names]
-    contenders += [
-        bootstrap.resample(actions)
-        for each in eligible
-        if each.kind != "blend"
-        for actions in each.members[0].trial_actions
-    ]
-    corrected = correct_for_picking(winner, contenders)
-    constants = baselines.rows(classes, goal)
-    # Ranking by recall or precision, a constant decision only competes if it meets the constraints.
-    hard = goal.metric in ("recall", "precision")
-    best = min(
-        range(len(constants)), key=lambda n: (hard and not constants[n]["feasible"], goal.sign * constants[n]["value"])
-    )
-    constant = bootstrap.resample(np.full(len(problem.truth), best), constant=True)
-    low, high = in_metric(corrected.interval(), problem)
-    in_cost = {"cost": corrected.cost, "savings": baselines.savings(corrected.cost)}
-    return {
-        "winner": ordered[0].name,
-        "estimate": with_interval(goal.sign * corrected.loss, low, high) | in_cost,
-        "versus_constant": _versus(constants[best]["name"], corrected, constant),
-        "versus_incumbent": (
-            _versus(incumbent, corrected, drawn[incumbent])
-            if incumbent in drawn and incumbent != ordered[0].name
-            else None
+    return Ranking(
+        format_version=FORMAT_VERSION,
+        classes=record.rows.classes.names,
+        positive=record.rows.classes.positive,
+        beta=goal.beta,
+        actions=problem.actions.names,
+        rank_by=goal.metric,
+        average=goal.average,
+        unit=config.report.unit,
+        winner=standings.winner.name,
+        shipped=standings.shipped.name,
+        incumbent=config.incumbent,
+        estimate=estimate,
+        versus_constant=versus_constant,
+        versus_incumbent=versus_incumbent,
+        clearly_ahead=not any(row.as_good for row in rows[1:]),
+        ranking=rows,
+        baselines=baselines.constants,
+        perfect_cost=baselines.perfect_cost,
+        failed=tuple(Failed(name=name, error=error) for name, error in standings.failed.items()),
+        costs=CostSummary(
+            matrix=by_name(problem.mean_costs, problem.actions),
+            per_row=bool(problem.costs.columns),
+            prevalence=problem.prevalence[1] if problem.prevalence else None,
         ),
-        "clearly_ahead": not any(row["as_good"] for row in rows[1:]),
-        "ranking": rows,
-        "baselines": constants,
-        "perfect_cost": baselines.perfect,
-    }
+        period=per_period(config.report, standings, estimate, versus_incumbent or versus_constant),
+        habit=habit_of(standings),
+        best_by=best_by_metric(rows),
+        sensitivity=sensitivity_of(standings),
+        curves=curves_of(standings, baselines),
+    )
 
 
-def _versus(name: str, corrected: Corrected, other: Resampled) -> Json:
-    gain = with_interval(*corrected.gain_over(other))
-    return {"name": name, **gain, "beaten": gain["low"] > 1e-12 * abs(other.observed)}
+def _in_metric(ends: tuple[float, float], goal: Goal) -> tuple[float, float]:
+    """An interval of losses as one of the ranking metric."""
+    if goal.metric == "cost":
+        return ends
+    high, low = np.clip(np.negative(ends), 0, 1).tolist()
+    return low, high
 
 
-def _about(judged: Judged, problem: Problem) -> Json:
-    held_out, policy, given = judged.held_out, judged.policy, judged.kind == "labels"
-    of_scores = score_metrics(held_out.scores, held_out.probabilities, problem)
-    params = judged.members[0].shipped.params
-    if policy.blend:
-        params = {
-            "weights": dict(zip((each.scored.name for each in judged.members), policy.blend.weights, strict=True))
-        }
-    return (dict.fromkeys(of_scores) if given else of_scores) | {
-        "threshold": None if given else policy.threshold,
-        "raw_threshold": None if given else policy.raw_threshold,
-        "params": params,
-        "fit_seconds": sum(each.scored.seconds for each in judged.members),
-    }
+def _corrected(standings: Standings, bootstrap: Bootstrap, drawn: Mapping[str, Resampled]) -> Corrected:
+    """The pick is among all eligible candidates and all their trials."""
+    contenders = [drawn[each.name] for each in standings.eligible]
+    for each in standings.eligible:
+        if each.kind != "blend":
+            contenders += map(bootstrap.resample, each.members[0].trial_actions)
+    return correct_for_picking(drawn[standings.winner.name], contenders)
+
+
+def _best_constant(baselines: Baselines, goal: Goal) -> int:
+    """Ranking by recall or precision, a constant decision only competes if it meets the constraints."""
+    hard = goal.metric in ("recall", "precision")
+    standings = [(hard and not each.feasible, goal.sign * each.value) for each in baselines.constants]
+    return standings.index(min(standings))
+
+
+def _gain(corrected: Corrected, name: str, other: Resampled) -> Gain:
+    gain = corrected.gain_over(other)
+    return Gain(gain.value, gain.low, gain.high, name, beaten=gain.low > 1e-12 * abs(other.observed))
+
+
+def _rows(standings: Standings, baselines: Baselines, drawn: Mapping[str, Resampled]) -> tuple[RankedCandidate, ...]:
+    problem, eligible = standings.problem, [each.name for each in standings.eligible]
+    p_best = dict(zip(eligible, shares_of_best([drawn[name] for name in eligible]).tolist(), strict=True))
+    rows = []
+    for place, each in enumerate(standings.ordered, 1):
+        held_out, has_scores = each.held_out, each.kind != "labels"
+        of_scores = score_figures(held_out.scores, held_out.probabilities, problem) if has_scores else ScoreFigures()
+        behind = lead(drawn[standings.winner.name], drawn[each.name])
+        outside = None if each.kind == "blend" else each.members[0].candidate.outside
+        raw_threshold = each.policy.raw_threshold if has_scores else None
+        if outside and raw_threshold is not None:
+            raw_threshold = outside.written(raw_threshold)
+        row = RankedCandidate(
+            name=each.name,
+            rank=place,
+            **vars(figures_of(held_out.actions, problem, baselines)),
+            **vars(of_scores),
+            kind=each.kind,
+            threshold=each.policy.threshold if has_scores else None,
+            raw_threshold=raw_threshold,
+            flags_below=bool(outside and outside.reversed),
+            params=_params(each),
+            fit_seconds=sum(member.candidate.seconds for member in each.members),
+            interval=_in_metric(drawn[each.name].interval(), problem.goal),
+            p_best=p_best.get(each.name, 0.0),
+            feasible=not each.violation,
+            behind_winner=behind,
+            as_good=each.name in p_best and behind.low <= 0,
+            search=None if each.kind == "blend" else _search(each.members[0]),
+        )
+        rows.append(row)
+    return tuple(rows)
+
+
+def _params(decided: CandidateDecisions) -> Params:
+    if decided.policy.blend is None:
+        return decided.members[0].final.params
+    names = [member.candidate.name for member in decided.members]
+    return {"weights": dict(zip(names, decided.policy.blend.weights, strict=True))}
+
+
+def _search(choice: TrialChoice) -> SearchResult | None:
+    history, best = choice.candidate.search, choice.final.number
+    if history is None or best is None:
+        return None
+    params = next(trial.params for trial in history.trials if trial.number == best)
+    return SearchResult(**vars(history), best_trial=best, best_params=params)

@@ -1,13 +1,13 @@
 """How the ranking would change if a miss cost more or less than stated."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from selector.decision.crossfit import MISS_FACTORS, STATED, Judged
-from selector.metrics.costs import regrets
-from selector.metrics.problem import Problem
-from selector.records import Json
+from selector.core.costs import regrets
+from selector.core.documents import frozen_list, frozen_matrix
+from selector.core.results.sensitivity import CandidateOverRatios, KeptThreshold, NearlyBest, Sensitivity
+from selector.core.sweep import counts_of_flags
+from selector.decision.what_if import MISS_FACTORS, STATED
+from selector.ranking.standings import Standings
 
 CLOSE = 0.03  # in savings; near-ties swap places by chance, so the range of being nearly best says more
 
@@ -18,14 +18,15 @@ def _around_stated(holds: np.ndarray) -> tuple[int, int]:
     return int(max(breaks[breaks < STATED], default=-1)) + 1, int(min(breaks[breaks > STATED], default=len(holds))) - 1
 
 
-def sensitivity(ordered: Sequence[Judged], problem: Problem) -> Json | None:
+def sensitivity_of(standings: Standings) -> Sensitivity | None:
     """All figures are held out: at each ratio, each fold's threshold is tuned again on the other folds."""
+    ordered, problem = standings.ordered, standings.problem
     what_ifs = {each.name: each.what_if for each in ordered if each.what_if}
     if not what_ifs:
         return None
-    matrix, support = problem.costs.fixed, problem.support / problem.copies
+    matrix, support = problem.costs.fixed, problem.as_sampled().support / problem.copies
     miss, alarm = regrets(matrix)
-    weights, ratios = problem.class_weights / support.sum(), MISS_FACTORS * miss / alarm
+    weights, ratios = problem.class_factors / support.sum(), MISS_FACTORS * miss / alarm
 
     def cost(flagged: np.ndarray) -> np.ndarray:
         mistakes = (
@@ -34,7 +35,7 @@ def sensitivity(ordered: Sequence[Judged], problem: Problem) -> Json | None:
         return mistakes + (weights * support) @ matrix.diagonal()
 
     costs = {name: cost(each.flagged) for name, each in what_ifs.items()}
-    eligible = [each.name for each in ordered if each.violation == ordered[0].violation]
+    eligible = [each.name for each in standings.eligible]
     leaders = [eligible[n] for n in np.round([costs[name] for name in eligible], 12).argmin(0)]
     winner = leaders[STATED] = eligible[0]
     constant = np.minimum(cost(np.zeros(2)), cost(support))
@@ -43,28 +44,29 @@ def sensitivity(ordered: Sequence[Judged], problem: Problem) -> Json | None:
     close = _around_stated(costs[winner] - np.min([costs[name] for name in eligible], axis=0) <= CLOSE * avoidable)
     as_given = {each.name for each in ordered if each.kind == "labels"}
     kept = cost(what_ifs[winner].flagged[STATED])
-    return {
-        "ratios": ratios.tolist(),
-        "stated": STATED,
-        "leaders": leaders,
-        "holds_from": float(ratios[first]),
-        "holds_to": float(ratios[last]),
-        "below": leaders[first - 1] if first else None,
-        "above": leaders[last + 1] if last + 1 < len(ratios) else None,
-        "close": {"within": CLOSE, "from": float(ratios[close[0]]), "to": float(ratios[close[1]])},
-        "keeping_threshold": [
-            {"ratio": float(ratios[n]), "cost": float(kept[n]), "retuned": float(costs[leaders[n]][n])}
-            for n in (int(np.searchsorted(MISS_FACTORS, factor - 1e-9)) for factor in (0.5, 2))
-        ],
-        "constant": constant.tolist(),
-        "candidates": [
-            {
-                "name": name,
-                "eligible": name in eligible,
-                "cost": costs[name].tolist(),
-                "threshold": [None] * len(ratios) if name in as_given else each.thresholds.tolist(),
-                "matrix": np.stack([support - each.flagged, each.flagged], axis=2).round(2).tolist(),
-            }
+    half_and_double = [int(np.searchsorted(MISS_FACTORS, factor - 1e-9)) for factor in (0.5, 2)]
+    return Sensitivity(
+        ratios=frozen_list(ratios),
+        stated=STATED,
+        leaders=tuple(leaders),
+        holds_from=float(ratios[first]),
+        holds_to=float(ratios[last]),
+        below=leaders[first - 1] if first else None,
+        above=leaders[last + 1] if last + 1 < len(ratios) else None,
+        close=NearlyBest(within=CLOSE, from_=float(ratios[close[0]]), to=float(ratios[close[1]])),
+        keeping_threshold=tuple(
+            KeptThreshold(ratio=float(ratios[n]), cost=float(kept[n]), retuned=float(costs[leaders[n]][n]))
+            for n in half_and_double
+        ),
+        constant=frozen_list(constant),
+        candidates=tuple(
+            CandidateOverRatios(
+                name=name,
+                eligible=name in eligible,
+                cost=frozen_list(costs[name]),
+                threshold=tuple(None if name in as_given or np.isnan(at) else at for at in each.thresholds.tolist()),
+                matrix=tuple(map(frozen_matrix, counts_of_flags(each.flagged, support).round(2))),
+            )
             for name, each in what_ifs.items()
-        ],
-    }
+        ),
+    )

@@ -1,31 +1,31 @@
 """The winner's figures for one period of the reader's work."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from selector.config.schema import Report
-from selector.decision.crossfit import Judged
-from selector.metrics.problem import Problem
-from selector.records import Json
+from selector.core.actions import TRUE_CLASS
+from selector.core.results.ranking import Estimate, Gain, Period, Saving
+from selector.ranking.standings import Standings
 
 
-def per_period(report: Report, winner: Judged, problem: Problem, results: Json) -> Json | None:
+def per_period(report: Report, standings: Standings, estimate: Estimate, gain: Gain) -> Period | None:
     if report.volume is None:
         return None
-    volume, by_cost = report.volume, problem.goal.metric == "cost"
-    counts = problem.confusion(winner.held_out.actions) * problem.class_weights[:, None] * volume / len(problem.truth)
-    reviewed = counts[:, problem.classes :].sum(1)
-    versus = results["versus_incumbent"] or results["versus_constant"]
-    period = {
-        "volume": volume,
-        "cost": volume * results["estimate"]["cost"],
-        "saving": {"name": versus["name"]} | {end: volume * versus[end] for end in ("value", "low", "high")}
-        if by_cost
-        else None,
-        "mistakes": float(volume - counts.trace() - reviewed.sum()),
-        "reviewed": float(reviewed.sum()),
-    }
+    volume, problem = report.volume, standings.problem
+    counts = problem.counts(standings.winner.held_out.actions) * volume / problem.support.sum()
+    right = problem.actions.right
+    saving = Saving(volume * gain.value, volume * gain.low, volume * gain.high, gain.name)
+    period = Period(
+        volume=volume,
+        per=report.per,
+        cost=volume * estimate.cost,
+        saving=saving if problem.goal.metric == "cost" else None,
+        mistakes=float(counts[~right].sum()),
+        reviewed=float(counts[:, np.equal(problem.actions.outcomes, TRUE_CLASS)].sum()),
+    )
     if problem.classes > 2:
         return period
-    return period | {
-        "caught": float(counts[1, 1:].sum()),
-        "missed": float(counts[1, 0]),
-        "false_alarms": float(counts[0, 1]),
-    }
+    false_alarms, missed = (counts * ~right).sum(1).tolist()
+    return replace(period, caught=float(counts[1] @ right[1]), missed=missed, false_alarms=false_alarms)

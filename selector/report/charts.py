@@ -2,7 +2,8 @@
 
 from itertools import accumulate
 
-from selector.records import Json
+from selector.core.results.run import Results
+from selector.core.results.search import SearchResult
 from selector.report.svg import Axis, Chart, Series, chart
 from selector.report.text import METRIC_NAMES, percent
 
@@ -14,13 +15,13 @@ def _share(title: str) -> Axis:
     return Axis(title, (0, 1), label=lambda value: percent(value, 0))
 
 
-def ratio_chart(results: Json) -> Chart | None:
-    if not (found := results["sensitivity"]):
+def ratio_chart(results: Results) -> Chart | None:
+    if not (found := results.sensitivity):
         return None
-    ratios, by_name = found["ratios"], {each["name"]: each for each in found["candidates"]}
-    names = list(dict.fromkeys([results["winner"], found["below"], found["above"], *by_name]))
+    ratios, by_name = found.ratios, {each.name: each for each in found.candidates}
+    names = list(dict.fromkeys([results.winner, found.below, found.above, *by_name]))
     lines = [
-        Series(name, ratios, by_name[name]["cost"], f"s{n}")
+        Series(name, ratios, by_name[name].cost, f"s{n}")
         for n, name in enumerate([name for name in names if name][:MOST_LINES])
     ]
     return chart(
@@ -29,36 +30,37 @@ def ratio_chart(results: Json) -> Chart | None:
         Axis("Cost of a miss, in false alarms", log=True),
         Axis("Cost a row"),
         [
-            Series("best constant", ratios, found["constant"], "guide"),
+            Series("best constant", ratios, found.constant, "guide"),
             *reversed(lines),
-            Series("your ratio", [ratios[found["stated"]]], [lines[0].y[found["stated"]]], "mark"),
+            Series("your ratio", [ratios[found.stated]], [lines[0].y[found.stated]], "mark"),
         ],
     )
 
 
-def decision_charts(results: Json) -> list[Chart]:
-    curves, winner, charts = results["curves"], results["ranking"][0], []
-    if found := curves.get("by_threshold"):
-        constant = min(each["cost"] for each in results["baselines"])
+def decision_charts(results: Results) -> list[Chart]:
+    curves, winner, charts = results.curves, results.ranking[0], []
+    if (by_threshold := curves.by_threshold) and winner.threshold is not None:
+        constant = min(each.cost for each in results.baselines)
         lines = [
             Series("best constant", [0, 1], [constant] * 2, "guide"),
-            Series(winner["name"], found["threshold"], found["cost"], "s0"),
-            Series("chosen", [winner["threshold"]], [winner["cost"]], "mark"),
+            Series(winner.name, by_threshold.threshold, by_threshold.cost, "s0"),
+            Series("chosen", [winner.threshold], [winner.cost], "mark"),
         ]
         caption = "A flat valley means that the exact threshold matters little."
         charts.append(chart("Cost against threshold", caption, Axis("Threshold", (0, 1)), Axis("Cost a row"), lines))
-    if (found := curves.get("by_flags")) and winner["savings"] is not None:
-        rows, best = results["data"]["judged_rows"], max(max(found["savings"]), winner["savings"], 0.1)
+    if (by_flags := curves.by_flags) and winner.savings is not None and winner.flagged is not None:
+        saved = [each for each in (*by_flags.savings, winner.savings) if each is not None]
+        rows, best = results.data.judged_rows, max(*saved, 0.1)
         lines = [
-            Series(winner["name"], found["flagged"], found["savings"], "s0"),
-            Series("chosen", [winner["flagged"] * rows], [winner["savings"]], "mark"),
+            Series(winner.name, by_flags.flagged, by_flags.savings, "s0"),
+            Series("chosen", [winner.flagged * rows], [winner.savings], "mark"),
         ]
-        span = (max(min(*found["savings"], winner["savings"]), -best), best * 1.1)
+        span = (max(min(saved), -best), best * 1.1)
         savings = Axis("Savings", span, label=lambda value: percent(value, 0))
         caption = "What is saved if only the most promising rows are flagged."
         charts.append(chart("Savings against rows flagged", caption, Axis("Rows flagged", (0, rows)), savings, lines))
-    if scored := list(enumerate(curves["by_score"]))[::-1]:
-        lines = [Series(each["name"], each["recall"][:-1], each["precision"][:-1], f"s{n}") for n, each in scored]
+    if scored := list(enumerate(curves.by_score))[::-1]:
+        lines = [Series(each.name, each.recall[:-1], each.precision[:-1], f"s{n}") for n, each in scored]
         caption = "Catching more means that more of the flags are false alarms."
         charts.append(
             chart(
@@ -69,32 +71,31 @@ def decision_charts(results: Json) -> list[Chart]:
                 lines,
             )
         )
-        lines = [Series(each["name"], each["false_positive_rate"], each["recall"], f"s{n}") for n, each in scored]
+        lines = [Series(each.name, each.false_positive_rate, each.recall, f"s{n}") for n, each in scored]
         lines.insert(0, Series("chance", [0, 1], [0, 1], "guide"))
         caption = "The nearer the top left corner, the better the scores separate the classes."
         charts.append(chart("ROC curve", caption, _share("False-positive rate"), _share("Recall: share caught"), lines))
-    found = curves["calibration"]
+    found = curves.calibration
     lines = [
         Series("perfect", [0, 1], [0, 1], "guide"),
-        Series(winner["name"], found["predicted"], found["observed"], "s0 dotted"),
+        Series(winner.name, found.predicted, found.observed, "s0 dotted"),
     ]
-    what = "Predicted probability" if results["positive"] else "Probability of the likeliest class"
+    what = "Predicted probability" if results.positive else "Probability of the likeliest class"
     caption = "On the diagonal, the probabilities can be taken at their word."
     return [*charts, chart("Calibration", caption, _share(what), _share("Observed rate"), lines)]
 
 
-def search_chart(row: Json, results: Json) -> Chart:
-    search = row["search"]
-    done = [trial for trial in search["trials"] if trial["value"] is not None]
-    numbers, values = [trial["number"] for trial in done], [trial["value"] for trial in done]
-    by_loss = search["guide"] == "log_loss"
-    best = list(accumulate(values, min if by_loss or results["rank_by"] == "cost" else max))
+def search_chart(name: str, search: SearchResult, results: Results) -> Chart:
+    done = {trial.number: trial.value for trial in search.trials if trial.value is not None}
+    numbers, values = list(done), list(done.values())
+    by_loss = search.guide == "log_loss"
+    best = list(accumulate(values, min if by_loss or results.rank_by == "cost" else max))
     step = len(done) // MOST_TRIALS + 1
     return chart(
-        f"Search for {row['name']}",
-        f"{len(done)} of {len(search['trials'])} trials ran on every fold; the rest stopped early or failed.",
+        f"Search for {name}",
+        f"{len(done)} of {len(search.trials)} trials ran on every fold; the rest stopped early or failed.",
         Axis("Trial"),
-        Axis("Log loss" if by_loss else f"{search['guide'].capitalize()} {METRIC_NAMES[results['rank_by']]}"),
+        Axis("Log loss" if by_loss else f"{search.guide.capitalize()} {METRIC_NAMES[results.rank_by]}"),
         [
             Series("best so far", numbers[::step], best[::step], "s0"),
             Series("trial", numbers[::step], values[::step], "points"),

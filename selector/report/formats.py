@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from selector.config.writing import json_text
-from selector.records import Json
+from selector.core.documents import Json, json_text
+from selector.core.results.run import Results
 from selector.report.text import spreadsheet_text
 
 Format = Literal["html", "md", "csv", "json"]
@@ -23,14 +23,12 @@ def format_for(path: Path | None) -> Format:
     return _BY_SUFFIX.get(path.suffix.lower(), "md") if path else "md"
 
 
-def leaderboard_rows(results: Json) -> list[Json]:
-    rows = (
-        row | dict(zip(("interval_low", "interval_high"), row["interval"], strict=True)) for row in results["ranking"]
-    )
+def leaderboard_rows(results: Results) -> list[Json]:
+    rows = (vars(row) | {"interval_low": row.interval[0], "interval_high": row.interval[1]} for row in results.ranking)
     return [{column: row[column] for column in _COLUMNS} for row in rows]
 
 
-def render(results: Json, format: Format) -> str:
+def render(results: Results, format: Format) -> str:
     if format == "json":
         return json_text(results)
     if format == "csv":

@@ -1,6 +1,6 @@
 """report.md: short enough for a pull request."""
 
-from selector.records import Json
+from selector.core.results.run import Results
 from selector.report import tables
 from selector.report.text import markdown_text as text
 from selector.report.text import number
@@ -20,25 +20,24 @@ def _section(title: str, items: list[str]) -> list[str]:
     return [f"## {title}", "\n".join(f"- {text(item)}" for item in items)] if items else []
 
 
-def markdown(results: Json) -> str:
-    winner, data = results["ranking"][0], results["data"]
-    small = len(results["classes"]) <= WIDEST_MATRIX
-    features = [f"{each['feature']}: {number(each['cost'])}" for each in results["explanation"]["importances"][:8]]
-    problems = [each["message"] for each in results["warnings"] if not each["serious"]]
-    problems += [f"{each['name']} failed: {each['error']}" for each in results["failed"]]
+def markdown(results: Results) -> str:
+    winner, data = results.ranking[0], results.data
+    small = len(results.classes) <= WIDEST_MATRIX
+    features = [f"{each.feature}: {number(each.cost)}" for each in results.explanation.importances[:8]]
+    problems = [each.message for each in results.warnings if not each.serious]
+    problems += [f"{each.name} failed: {each.error}" for each in results.failed]
     searches = [
-        f"{row['name']}: trial {row['search']['best_trial']} of {len(row['search']['trials'])}, "
-        f"{row['search']['best_params']}"
-        for row in results["ranking"]
-        if row["search"]
+        f"{row.name}: trial {row.search.best_trial} of {len(row.search.trials)}, {row.search.best_params}"
+        for row in results.ranking
+        if row.search
     ]
-    versions = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
+    versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
     blocks = [
-        f"# Which model for {text(data['target'])}?",
+        f"# Which model for {text(data.target)}?",
         *(_WRAPPERS[sentence.tone].format(text(sentence.text)) for sentence in verdict(results)),
         "## Leaderboard",
         _table(tables.leaderboard(results, wide=True), 2),
-        f"## Held-out decisions of {text(winner['name'])}",
+        f"## Held-out decisions of {text(winner.name)}",
         _table(tables.confusion(winner), 1) if small else _table(tables.dearest_mistakes(winner), 2),
         _table(tables.class_metrics(winner), 1),
         *_section("If the costs are off", about_sensitivity(results)),
@@ -46,6 +45,6 @@ def markdown(results: Json) -> str:
         *_section("Added cost a row when a feature is shuffled", features),
         *_section("Searches", searches),
         *_section("Warnings and failures", problems),
-        text(f"{data['rows']:,} rows, {data['folds']} folds, data fingerprint {data['fingerprint']}; {versions}."),
+        text(f"{data.rows:,} rows, {data.folds} folds, data fingerprint {data.fingerprint}; {versions}."),
     ]
     return "\n\n".join(blocks) + "\n"

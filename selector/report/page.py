@@ -6,7 +6,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from selector.config.writing import yaml_text
-from selector.records import Json
+from selector.core.documents import Json
+from selector.core.results.run import Results
+from selector.core.results.sensitivity import Sensitivity
 from selector.report import charts, svg, tables, text, verdict
 
 # These keep the page small whatever the number of candidates and classes.
@@ -30,69 +32,65 @@ def _templates() -> Environment:
     return environment
 
 
-def _slider(found: Json | None) -> Json | None:
+def _slider(found: Sensitivity | None) -> Json | None:
     """The figures are worked out and worded here; the page's script only picks which to show."""
     if not found:
         return None
     steps = []
-    for step, ratio in enumerate(found["ratios"]):
-        leader = found["leaders"][step]
-        ordered = sorted(
-            found["candidates"], key=lambda each: (each["name"] != leader, not each["eligible"], each["cost"][step])
-        )
+    for step, ratio in enumerate(found.ratios):
+        leader = found.leaders[step]
+        ordered = sorted(found.candidates, key=lambda each: (each.name != leader, not each.eligible, each.cost[step]))
         rows = [
             [
-                tables.marked_name(each | {"feasible": each["eligible"]}),
-                text.number(each["cost"][step]),
-                text.number(each["threshold"][step]),
+                tables.marked_name(each.name, each.eligible),
+                text.number(each.cost[step]),
+                text.number(each.threshold[step]),
             ]
             for each in ordered[:8]
         ]
-        rows.append(["best constant decision", text.number(found["constant"][step]), "–"])
-        cells = [text.count(count) for counts in ordered[0]["matrix"][step] for count in counts]
+        rows.append(["best constant decision", text.number(found.constant[step]), "–"])
+        cells = [text.count(count) for counts in ordered[0].matrix[step] for count in counts]
         steps.append({"ratio": text.short(ratio), "leader": leader, "rows": rows, "cells": cells})
-    return {"stated": found["stated"], "steps": steps}
+    return {"stated": found.stated, "steps": steps}
 
 
-def _coefficients(results: Json) -> list[tuple[str, float]]:
+def _coefficients(results: Results) -> list[tuple[str, float]]:
     """With many classes, each input is shown for the class it weighs most on."""
     found = []
-    for each in results["explanation"]["coefficients"]:
-        values = each["values"]
+    for each in results.explanation.coefficients:
+        values = each.values
         largest = max(values, key=abs)
-        per_class = len(values) == len(results["classes"])
-        found.append(
-            (each["input"] + (f", for {results['classes'][values.index(largest)]}" if per_class else ""), largest)
-        )
+        per_class = len(values) == len(results.classes)
+        found.append((each.input + (f", for {results.classes[values.index(largest)]}" if per_class else ""), largest))
     return found
 
 
-def page(results: Json) -> str:
-    ranking = results["ranking"]
-    ends = [end for row in ranking for end in row["interval"]]
-    detailed = min(MOST_DETAILS, MOST_CELLS // len(results["classes"]) ** 2)
+def page(results: Results) -> str:
+    ranking = results.ranking
+    ends = [end for row in ranking for end in row.interval]
+    searched = [(row, row.search) for row in ranking if row.search]
+    detailed = min(MOST_DETAILS, MOST_CELLS // len(results.classes) ** 2)
     return (
         _templates()
         .get_template("report.html")
         .render(
             results=results,
             winner=ranking[0],
-            shipped=verdict.row_of(results, results["shipped"]),
+            shipped=results.row(results.shipped),
             others=ranking[1:detailed],
             verdict=verdict.verdict(results),
             sensitivity=verdict.about_sensitivity(results),
             tuning=verdict.about_tuning(results),
             columns=tables.leaderboard_columns(results, wide=True),
             scale=(min(ends), (max(ends) - min(ends)) or 1),
-            slider=_slider(results["sensitivity"]),
+            slider=_slider(results.sensitivity),
             ratio_chart=charts.ratio_chart(results),
             charts=charts.decision_charts(results),
             searches=[
-                (row, charts.search_chart(row, results))
-                for row in [row for row in ranking if row["search"]][:MOST_SEARCHES]
+                (row, charts.search_chart(row.name, search, results)) for row, search in searched[:MOST_SEARCHES]
             ],
-            importances=[(each["feature"], each["cost"]) for each in results["explanation"]["importances"][:MOST_BARS]],
+            importances=[(each.feature, each.cost) for each in results.explanation.importances[:MOST_BARS]],
             coefficients=_coefficients(results)[:MOST_BARS],
-            config=yaml_text(results["config"])[:50_000],
+            config=yaml_text(results.config)[:50_000],
         )
     )

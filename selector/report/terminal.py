@@ -10,8 +10,11 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from selector.config.writing import json_text, strict
-from selector.records import Json, Notice
+from selector.core.documents import json_text
+from selector.core.notices import Note, Notice
+from selector.core.results.evaluation import Evaluation
+from selector.core.results.figures import Figures, MatrixRanking
+from selector.core.results.run import Results
 from selector.report import tables
 from selector.report.text import METRIC_NAMES, number, percent, printable, score, short
 from selector.report.verdict import about_sensitivity, constraint_text, verdict
@@ -40,22 +43,24 @@ def _sentence(text: str, style: str = "") -> None:
     say(printable(text), style)
 
 
-def show_json(document: Json) -> None:
-    sys.stdout.write(json_text(strict(document)))
+def show_json(results: object) -> None:
+    sys.stdout.write(json_text(results))
 
 
 def show_notices(notices: Iterable[Notice]) -> None:
     for notice in notices:
-        kind = "note" if notice.level == "note" else "warning"
+        kind = "note" if isinstance(notice, Note) else "warning"
         aside(printable(f"{kind} [{notice.code}]: {notice.message}"), "" if kind == "note" else "yellow")
 
 
-def show_problems(document: Json, already: Collection[str] = ()) -> None:
-    show_notices(
-        Notice(each["code"], each["message"]) for each in document["warnings"] if each["message"] not in already
-    )
-    for failure in document.get("failed", []):
-        aside(printable(f"failed: {failure['name']}: {failure['error']}"), "red")
+def show_problems(results: Results, already: Collection[str]) -> None:
+    """Those whose message has not been shown `already`."""
+    show_notices(each for each in results.warnings if each.message not in already)
+    for note in results.notes:
+        if note not in already:
+            aside(printable(f"note: {note}"))
+    for failure in results.failed:
+        aside(printable(f"failed: {failure.name}: {failure.error}"), "red")
 
 
 @contextmanager
@@ -92,7 +97,7 @@ def _table(rows: list[list[str]], text_columns: int) -> None:
     _console().print(table)
 
 
-def _matrix(figures: Json, title: str) -> None:
+def _matrix(figures: Figures, title: str) -> None:
     say("")
     for rows in (tables.confusion(figures), tables.numbered_confusion(figures)):
         if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) - 2 <= _console().width:
@@ -103,55 +108,55 @@ def _matrix(figures: Json, title: str) -> None:
     _table(tables.dearest_mistakes(figures), 2)
 
 
-def show_run(results: Json) -> None:
+def show_run(results: Results) -> None:
     for sentence in verdict(results):
         _sentence(sentence.text, _STYLES[sentence.tone])
     for text in about_sensitivity(results)[:1]:
         _sentence(text)
     _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
-    for failure in results["failed"]:
-        _sentence(f"Not ranked: {failure['name']} failed.")
-    repeats = results["config"]["validation"]["repeats"]
+    for failure in results.failed:
+        _sentence(f"Not ranked: {failure.name} failed.")
+    repeats = results.data.repeats
     means = f" (mean of {repeats} repeats)" if repeats > 1 else ""
-    _matrix(results["ranking"][0], f"{results['winner']} on held-out rows{means}")
+    _matrix(results.ranking[0], f"{results.winner} on held-out rows{means}")
 
 
-def show_scores(results: Json) -> None:
-    row, metric = results["ranking"][0], results["rank_by"]
-    lead = "" if metric == "cost" else f"{METRIC_NAMES[metric]} {score(row[metric])}, "
+def show_scores(results: MatrixRanking) -> None:
+    row, metric = results.ranking[0], results.rank_by
+    lead = "" if metric == "cost" else f"{METRIC_NAMES[metric]} {score(row.metric(metric))}, "
     _sentence(
-        f"{row['name']} ranks first: {lead}total cost {short(row['total_cost'])} ({number(row['cost'])} a row), "
-        f"saving {percent(row['savings'], 0)} against the best constant decision.",
+        f"{row.name} ranks first: {lead}total cost {short(row.total_cost)} ({number(row.cost)} a row), "
+        f"saving {percent(row.savings, 0)} against the best constant decision.",
         "bold",
     )
     _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
-    _matrix(row, row["name"])
+    _matrix(row, row.name)
 
 
-def show_evaluation(found: Json) -> None:
-    promised, (low, high) = found["promised"], found["interval"]
-    span = "" if promised["low"] is None else f" ({number(promised['low'])} to {number(promised['high'])})"
+def show_evaluation(found: Evaluation) -> None:
+    promised, (low, high) = found.promised, found.interval
+    span = "" if promised.low is None else f" ({number(promised.low)} to {number(promised.high)})"
     _sentence(
-        f"On {found['rows']:,} new rows, {found['name']} cost {number(found['cost'])} a row (95% interval "
+        f"On {found.rows:,} new rows, {found.name} cost {number(found.cost)} a row (95% interval "
         f"{number(low)} "
-        f"to {number(high)}); the promise was {number(promised['value'])}{span}.",
+        f"to {number(high)}); the promise was {number(promised.value)}{span}.",
         "bold",
     )
     _sentence(
-        f"Savings {percent(found['savings'])}, recall {score(found['recall'])}, precision {score(found['precision'])}, "
-        f"Brier score {score(found['brier'])}."
+        f"Savings {percent(found.savings)}, recall {score(found.recall)}, precision {score(found.precision)}, "
+        f"Brier score {score(found.brier)}."
     )
-    if incumbent := found["incumbent"]:
-        saving = incumbent["saving"]
+    if incumbent := found.incumbent:
+        saving = incumbent.saving
         _sentence(
-            f"The incumbent, {incumbent['name']}, cost {number(incumbent['cost'])}: the saving is "
-            f"{number(saving['value'])} a row ({number(saving['low'])} to {number(saving['high'])})."
+            f"The incumbent, {incumbent.name}, cost {number(incumbent.cost)}: the saving is "
+            f"{number(saving.value)} a row ({number(saving.low)} to {number(saving.high)})."
         )
-    for constraint in found["constraints"]:
+    for constraint in found.constraints:
         _sentence(f"Constraint: {constraint_text(constraint)}.")
-    drifted = [each["feature"] for each in found["drift"] if each["drifted"]]
+    drifted = [each.feature for each in found.drift if each.drifted]
     _sentence(f"Drifted features: {', '.join(drifted) or 'none'}.")
-    _matrix(found, found["name"])
-    pairs = zip(found["calibration"]["predicted"], found["calibration"]["observed"], strict=True)
+    _matrix(found, found.name)
+    pairs = zip(found.calibration.predicted, found.calibration.observed, strict=True)
     say("\nCalibration", "bold")
     _table([["Predicted", "Observed"], *([percent(predicted), percent(observed)] for predicted, observed in pairs)], 0)

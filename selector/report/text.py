@@ -3,8 +3,6 @@
 import math
 import re
 
-from selector.records import Json
-
 # What a spreadsheet would run. Plain numbers such as -1, and a lone sign, are left alone.
 FORMULA = r"^\s*([=@]|[-+].*[^\d.,\s])"
 METRIC_NAMES = {
@@ -47,8 +45,7 @@ def score(value: float | None) -> str:
     return "–" if value is None else f"{value:.3f}"
 
 
-def money(value: float, results: Json) -> str:
-    unit = results.get("config", {}).get("report", {}).get("unit")
+def money(value: float, unit: str | None) -> str:
     return f"{number(value)} {unit}" if unit else number(value)
 
 

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from selector.records import Json
+from selector.core.constraints import KINDS
+from selector.core.results.figures import ConstraintFigures
+from selector.core.results.ranking import Gain, RankedCandidate
+from selector.core.results.run import Results
 from selector.report.text import METRIC_NAMES, money, number, percent, score, short
 
 
@@ -14,174 +17,167 @@ class Sentence:
     tone: Literal["alert", "lead", "plain"] = "plain"
 
 
-def row_of(results: Json, name: str) -> Json:
-    return next(row for row in results["ranking"] if row["name"] == name)
-
-
-def verdict(results: Json) -> list[Sentence]:
+def verdict(results: Results) -> list[Sentence]:
     """Anything that undermines the result comes first."""
-    alerts = [Sentence(warning["message"], "alert") for warning in results["warnings"] if warning["serious"]]
+    alerts = [Sentence(warning.message, "alert") for warning in results.warnings if warning.serious]
     details = [*_period(results), *_sureness(results), *_constraints(results), *_shipping(results)]
     return [*alerts, Sentence(_headline(results), "lead"), *map(Sentence, details)]
 
 
-def _rule(results: Json, row: Json) -> str:
-    raw = row["raw_threshold"]
-    if row["kind"] == "labels":
+def _rule(results: Results, row: RankedCandidate) -> str:
+    raw = row.raw_threshold
+    if row.kind == "labels":
         return "with its decisions as given"
-    if row["threshold"] is None:
+    if row.threshold is None:
         return "taking the best action for each row" if raw is None else f"at a raw cut-off of {short(raw)}"
-    if row["threshold"] in (0, 1):
-        return f"flagging {'no' if row['threshold'] else 'every'} row"
-    beside = "" if raw is None else f" (raw score {'under ' if row['flags_below'] else ''}{number(raw)})"
-    return f"flagging {results['positive']} at a threshold of {number(row['threshold'])}{beside}"
+    if row.threshold in (0, 1):
+        return f"flagging {'no' if row.threshold else 'every'} row"
+    beside = "" if raw is None else f" (raw score {'under ' if row.flags_below else ''}{number(raw)})"
+    return f"flagging {results.positive} at a threshold of {number(row.threshold)}{beside}"
 
 
-def _headline(results: Json) -> str:
-    row, estimate, metric = results["ranking"][0], results["estimate"], results["rank_by"]
-    opening = f"Keep {row['name']}, the incumbent" if results["incumbent"] == row["name"] else f"Use {row['name']}"
-    if not (results["versus_constant"]["beaten"] and row["feasible"]):
-        opening = f"The best tried is {row['name']}"
+def _headline(results: Results) -> str:
+    row, estimate, metric = results.ranking[0], results.estimate, results.rank_by
+    opening = f"Keep {row.name}, the incumbent" if results.incumbent == row.name else f"Use {row.name}"
+    if not (results.versus_constant.beaten and row.feasible):
+        opening = f"The best tried is {row.name}"
     opening += f", {_rule(results, row)}"
-    span = f"(95% interval {number(estimate['low'])} to {number(estimate['high'])})"
-    cost = f"a cost of {money(estimate['cost'], results)} a row"
+    span = f"(95% interval {number(estimate.low)} to {number(estimate.high)})"
+    cost = f"a cost of {money(estimate.cost, results.unit)} a row"
     outcome = (
-        f"{cost} {span}" if metric == "cost" else f"{METRIC_NAMES[metric]} {score(estimate['value'])} {span} at {cost}"
+        f"{cost} {span}" if metric == "cost" else f"{METRIC_NAMES[metric]} {score(estimate.value)} {span} at {cost}"
     )
-    if results["versus_incumbent"]:
-        return f"{opening}: {_against_incumbent(results)}. Expect {outcome}."
-    cheapest = min(results["baselines"], key=lambda each: each["cost"])
-    against = f"{cheapest['name']} ({number(cheapest['cost'])})"
-    if estimate["savings"] is None or estimate["savings"] <= 0:
+    if results.versus_incumbent:
+        return f"{opening}: {_against_incumbent(results, results.versus_incumbent)}. Expect {outcome}."
+    cheapest = min(results.baselines, key=lambda each: each.cost)
+    against = f"{cheapest.name} ({number(cheapest.cost)})"
+    if estimate.savings is None or estimate.savings <= 0:
         return f"{opening}: expect {outcome}, which saves nothing against {against}."
-    of_what = " of the avoidable cost" if results["perfect_cost"] else ""
-    return f"{opening}: expect {outcome}, which saves {percent(estimate['savings'], 0)}{of_what} against {against}."
+    of_what = " of the avoidable cost" if results.perfect_cost else ""
+    return f"{opening}: expect {outcome}, which saves {percent(estimate.savings, 0)}{of_what} against {against}."
 
 
-def _against_incumbent(results: Json) -> str:
-    gain, metric = results["versus_incumbent"], results["rank_by"]
-    sign = 1 if gain["value"] >= 0 else -1
-    size, (low, high) = sign * gain["value"], sorted(sign * gain[end] for end in ("low", "high"))
-    amount = f"{money(size, results)} a row" if metric == "cost" else f"{score(size)} in {METRIC_NAMES[metric]}"
+def _against_incumbent(results: Results, gain: Gain) -> str:
+    metric = results.rank_by
+    sign = 1 if gain.value >= 0 else -1
+    size, (low, high) = sign * gain.value, sorted([sign * gain.low, sign * gain.high])
+    amount = f"{money(size, results.unit)} a row" if metric == "cost" else f"{score(size)} in {METRIC_NAMES[metric]}"
     verb = "loses" if sign < 0 else "saves" if metric == "cost" else "gains"
-    text = f"it {verb} {amount} against the incumbent, {gain['name']} (95% interval {number(low)} to {number(high)})"
-    if not row_of(results, gain["name"])["feasible"]:
+    text = f"it {verb} {amount} against the incumbent, {gain.name} (95% interval {number(low)} to {number(high)})"
+    if not results.row(gain.name).feasible:
         return f"{text}, but the incumbent does not meet the constraints"
-    return text if gain["beaten"] else f"{text}, so there may be no difference at all"
+    return text if gain.beaten else f"{text}, so there may be no difference at all"
 
 
-def _period(results: Json) -> Iterator[str]:
-    if not (period := results["period"]):
+def _period(results: Results) -> Iterator[str]:
+    if not (period := results.period):
         return
-    per = results["config"]["report"].get("per")
-    opening = f"Each {per}, on {short(period['volume'])} rows" if per else f"On {short(period['volume'])} rows"
-    counts = f"about {period['mistakes']:,.0f} mistakes"
-    if "caught" in period:
+    per = period.per
+    opening = f"Each {per}, on {short(period.volume)} rows" if per else f"On {short(period.volume)} rows"
+    counts = f"about {period.mistakes:,.0f} mistakes"
+    if period.caught is not None:
         counts = (
-            f"about {period['caught']:,.0f} {results['positive']} caught, {period['missed']:,.0f} missed and "
-            f"{period['false_alarms']:,.0f} false alarms"
+            f"about {period.caught:,.0f} {results.positive} caught, {period.missed:,.0f} missed and "
+            f"{period.false_alarms:,.0f} false alarms"
         )
-    reviews = f", with {period['reviewed']:,.0f} rows reviewed" if period["reviewed"] else ""
-    text = f"{opening}: {counts}{reviews}, costing {money(period['cost'], results)}"
-    if saving := period["saving"]:
+    reviews = f", with {period.reviewed:,.0f} rows reviewed" if period.reviewed else ""
+    text = f"{opening}: {counts}{reviews}, costing {money(period.cost, results.unit)}"
+    if saving := period.saving:
         text += (
-            f"; the saving against {saving['name']} is {money(saving['value'], results)} ({number(saving['low'])} to "
-            f"{number(saving['high'])})"
+            f"; the saving against {saving.name} is {money(saving.value, results.unit)} ({number(saving.low)} to "
+            f"{number(saving.high)})"
         )
     yield text + "."
 
 
-def _sureness(results: Json) -> Iterator[str]:
-    winner, *others = results["ranking"]
+def _sureness(results: Results) -> Iterator[str]:
+    winner, *others = results.ranking
     if not others:
         return
-    chance = f"{percent(winner['p_best'], 0)} likely to be the best"
-    if results["clearly_ahead"]:
-        yield f"{winner['name']} is clearly ahead: {chance}."
+    chance = f"{percent(winner.p_best, 0)} likely to be the best"
+    if results.clearly_ahead:
+        yield f"{winner.name} is clearly ahead: {chance}."
         return
-    peers = [row for row in others if row["as_good"]]
-    names = ", ".join(row["name"] for row in peers[:3]) + (f" and {len(peers) - 3} more" if peers[3:] else "")
-    quickest = min([winner, *peers], key=lambda row: row["fit_seconds"])["name"]
+    peers = [row for row in others if row.as_good]
+    names = ", ".join(row.name for row in peers[:3]) + (f" and {len(peers) - 3} more" if peers[3:] else "")
+    quickest = min([winner, *peers], key=lambda row: row.fit_seconds).name
     yield (
-        f"{winner['name']} is not clearly ahead ({chance}): {names} may be as good. The cheapest of them to fit is "
+        f"{winner.name} is not clearly ahead ({chance}): {names} may be as good. The cheapest of them to fit is "
         f"{quickest}."
     )
 
 
-def constraint_text(constraint: Json) -> str:
-    name = constraint["name"][4:].replace("_", " ").replace("flagged", "share flagged")
-    side = "at least" if constraint["name"].startswith("min") else "at most"
-    of = f" of {constraint['class']}" if constraint["class"] else ""
-    return f"{name}{of} {percent(constraint['achieved'])} (asked: {side} {percent(constraint['bound'])})"
+def constraint_text(constraint: ConstraintFigures) -> str:
+    kind = KINDS[constraint.name]
+    side = "at least" if kind.at_least else "at most"
+    of = f" of {constraint.class_}" if constraint.class_ else ""
+    return f"{kind.words}{of} {percent(constraint.achieved)} (asked: {side} {percent(constraint.bound)})"
 
 
-def _constraints(results: Json) -> Iterator[str]:
-    winner = results["ranking"][0]
-    if winner["constraints"]:
-        caveat = " Constraints hold on average, not in every batch." if winner["feasible"] else ""
-        yield f"On held-out rows: {'; '.join(map(constraint_text, winner['constraints']))}.{caveat}"
+def _constraints(results: Results) -> Iterator[str]:
+    winner = results.ranking[0]
+    if winner.constraints:
+        caveat = " Constraints hold on average, not in every batch." if winner.feasible else ""
+        yield f"On held-out rows: {'; '.join(map(constraint_text, winner.constraints))}.{caveat}"
 
 
-def _shipping(results: Json) -> Iterator[str]:
-    if results["shipped"] != results["winner"]:
-        row = row_of(results, results["shipped"])
-        gap = row["behind_winner"]
+def _shipping(results: Results) -> Iterator[str]:
+    if results.shipped != results.winner:
+        row = results.row(results.shipped)
+        gap = row.behind_winner
         yield (
-            f"The stored model is {row['name']}, as `ship` asks, {_rule(results, row)}. It costs "
-            f"{money(row['cost'], results)} a row, and is {number(gap['value'])} behind the winner in "
-            f"{METRIC_NAMES[results['rank_by']]} ({number(gap['low'])} to {number(gap['high'])})."
+            f"The stored model is {row.name}, as `ship` asks, {_rule(results, row)}. It costs "
+            f"{money(row.cost, results.unit)} a row, and is {number(gap.value)} behind the winner in "
+            f"{METRIC_NAMES[results.rank_by]} ({number(gap.low)} to {number(gap.high)})."
         )
-    if holdout := results["holdout"]:
-        low, high = holdout["interval"]
+    if holdout := results.holdout:
+        low, high = holdout.interval
         yield (
-            f"On the {holdout['rows']:,} holdout rows, which had no part in any choice, {holdout['name']} cost "
-            f"{money(holdout['cost'], results)} a row ({number(low)} to {number(high)})."
+            f"On the {holdout.rows:,} holdout rows, which had no part in any choice, {holdout.name} cost "
+            f"{money(holdout.cost, results.unit)} a row ({number(low)} to {number(high)})."
         )
 
 
-def about_sensitivity(results: Json) -> list[str]:
-    if not (found := results["sensitivity"]):
+def about_sensitivity(results: Results) -> list[str]:
+    if not (found := results.sensitivity):
         return []
-    low, high, close = found["holds_from"], found["holds_to"], found["close"]
+    low, high, close = found.holds_from, found.holds_to, found.close
     holds = (
         "wins only at about that ratio"
         if low == high
         else f"stays the winner for ratios from {short(low)} to {short(high)}"
     )
-    text = (
-        f"You put a miss at {short(found['ratios'][found['stated']])} times a false alarm. {results['winner']} {holds}"
-    )
-    others = [f"{side} that, {found[side]} takes over" for side in ("below", "above") if found[side]]
-    if found["below"] and found["below"] == found["above"]:
-        others = [f"outside that, {found['below']} takes over"]
+    text = f"You put a miss at {short(found.ratios[found.stated])} times a false alarm. {results.winner} {holds}"
+    sides = {"below": found.below, "above": found.above}
+    others = [f"{side} that, {name} takes over" for side, name in sides.items() if name]
+    if found.below and found.below == found.above:
+        others = [f"outside that, {found.below} takes over"]
     kept = [
-        f"If the true ratio is {how} ({short(each['ratio'])}), keeping this threshold costs "
-        f"{money(each['cost'], results)} "
-        f"a row, against {number(each['retuned'])} after choosing again."
-        for how, each in zip(("half", "double"), found["keeping_threshold"], strict=True)
+        f"If the true ratio is {how} ({short(each.ratio)}), keeping this threshold costs "
+        f"{money(each.cost, results.unit)} "
+        f"a row, against {number(each.retuned)} after choosing again."
+        for how, each in zip(("half", "double"), found.keeping_threshold, strict=True)
     ]
     text += f"; {'; '.join(others)}." if others else ", the whole range tried."
-    if (close["from"], close["to"]) != (low, high):
-        points = short(100 * close["within"])
-        text += (
-            f" From {short(close['from'])} to {short(close['to'])}, its savings are within {points} points of the best."
-        )
+    if (close.from_, close.to) != (low, high):
+        points = short(100 * close.within)
+        text += f" From {short(close.from_)} to {short(close.to)}, its savings are within {points} points of the best."
     return [text, *kept]
 
 
-def about_tuning(results: Json) -> list[str]:
-    sentences, winner = [], results["ranking"][0]
-    if habit := results["habit"]:
-        how = "at a threshold of 0.5" if results["positive"] else "taking the likeliest class"
+def about_tuning(results: Results) -> list[str]:
+    sentences, winner = [], results.ranking[0]
+    if habit := results.habit:
+        how = "at a threshold of 0.5" if results.positive else "taking the likeliest class"
         sentences.append(
-            f"Accuracy would have picked {habit['name']}, {how}: {percent(habit['accuracy'])} right, at a cost of "
-            f"{money(habit['cost'], results)} a row. {winner['name']} is {percent(winner['accuracy'])} right, at "
-            f"{money(winner['cost'], results)}."
+            f"Accuracy would have picked {habit.name}, {how}: {percent(habit.accuracy)} right, at a cost of "
+            f"{money(habit.cost, results.unit)} a row. {winner.name} is {percent(winner.accuracy)} right, at "
+            f"{money(winner.cost, results.unit)}."
         )
-    best = results["best_by"]
+    best = results.best_by
     if len(set(best.values())) > 1:
         picks = ", ".join(f"{METRIC_NAMES[metric]} picks {name}" for metric, name in best.items())
         sentences.append(f"The measures disagree on the tuned candidates: {picks}.")
-    elif results["ranking"][1:]:
+    elif results.ranking[1:]:
         sentences.append(f"Cost, accuracy, F1 and F-beta all put {best['cost']} first.")
     return sentences

@@ -1,18 +1,18 @@
 """The run folder: who may write to it, and how a run's files replace the last run's all at once."""
 
-import json
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
-from selector.errors import InputError, RunError, listing
-from selector.files import PARTIAL, write_whole
-from selector.records import FORMAT_VERSION, Json
+from selector.core.errors import InputError, RunError, listing
+from selector.core.files import PARTIAL, whole_file, write_whole
 
 RESULTS, MODEL, JOURNAL = "results.json", "model.json", "optuna.journal"
-OUT_OF_FOLD, SCORES, CONFIG = "out_of_fold.parquet", "scores.parquet", "config.yaml"
+OUT_OF_FOLD, SCORES, RECORD, CONFIG = "out_of_fold.parquet", "scores.parquet", "record.npz", "config.yaml"
 CACHE, ESTIMATORS = "cache", "estimators"
+Writer = Callable[[IO[bytes]], object]
 _MARKER, _STAGING, _READY = ".selector-run", ".staging", ".ready"
 
 
@@ -31,7 +31,7 @@ def claim(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise RunError(f"cannot lock {folder} ({error.strerror}). Choose another folder with --out.") from None
     try:
-        _finish_publishing(folder)
+        finish_publishing(folder)
         for leftover in folder.glob(f"*/.*{PARTIAL}"):
             leftover.unlink(missing_ok=True)
         yield
@@ -53,13 +53,14 @@ def _check_ours(folder: Path) -> None:
         )
 
 
-def publish(folder: Path, files: Mapping[str, bytes], estimators: Collection[str]) -> None:
+def publish(folder: Path, files: Mapping[str, str | Writer], estimators: Collection[str]) -> None:
     """Stages every file, then commits with one rename; whoever next opens the folder can finish the move."""
     shutil.rmtree(folder / _STAGING, ignore_errors=True)
     for name, content in files.items():
-        write_whole(folder / _STAGING / name, content)
+        with whole_file(folder / _STAGING / name) as target:
+            target.write(content.encode()) if isinstance(content, str) else content(target)
     (folder / _STAGING).rename(folder / _READY)
-    _finish_publishing(folder)
+    finish_publishing(folder)
     if JOURNAL not in files:
         (folder / JOURNAL).unlink(missing_ok=True)
     for file in (folder / ESTIMATORS).glob("*"):
@@ -67,39 +68,9 @@ def publish(folder: Path, files: Mapping[str, bytes], estimators: Collection[str
             file.unlink()
 
 
-def _finish_publishing(folder: Path) -> None:
+def finish_publishing(folder: Path) -> None:
     with suppress(FileNotFoundError):
         for file in sorted((folder / _READY).iterdir(), key=lambda file: file.name == RESULTS):
             with suppress(FileNotFoundError):  # a reader got there first
                 file.replace(folder / file.name)
         (folder / _READY).rmdir()
-
-
-def read_file(folder: Path, name: str) -> bytes:
-    try:
-        _finish_publishing(folder)
-        return (folder / name).read_bytes()
-    except OSError as error:
-        raise InputError(
-            f"{folder} holds no finished run: cannot read {name} ({error.strerror}). Give the folder that "
-            "`selector run` wrote."
-        ) from None
-
-
-def read_versioned(folder: Path, name: str) -> Json:
-    content = read_file(folder, name)
-    try:
-        document = json.loads(content)
-        newer = document["format_version"] > FORMAT_VERSION
-    except (ValueError, KeyError, TypeError):
-        raise damaged(folder / name) from None
-    if newer:
-        raise InputError(
-            f"{folder / name} has format version {document['format_version']}, and this selector reads up to "
-            f"{FORMAT_VERSION}. Upgrade selector."
-        )
-    return document
-
-
-def damaged(path: Path) -> InputError:
-    return InputError(f"{path} is damaged or was not written by selector. Run the config again to rebuild it.")

@@ -1,70 +1,113 @@
-"""The stored model."""
+"""model.json and estimators/: the stored model."""
 
-import json
-import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
-from pydantic import TypeAdapter
+import numpy as np
 
-from selector.errors import InputError, describe
-from selector.models.archive import Trained, read_trained
-from selector.models.user_code import import_beside
-from selector.prediction.model import Description, Model
-from selector.store.folder import CONFIG, ESTIMATORS, MODEL, damaged, read_versioned
-from selector.versions import versions
+from selector.core.checksums import sealed, unsealed
+from selector.core.costs import Costs
+from selector.core.documents import as_json, from_json, json_text
+from selector.core.errors import InputError, describe
+from selector.core.notices import Notice
+from selector.core.versions import versions
+from selector.fitting.execution.rehearsal import rehearse
+from selector.learners.portable.form import require, within
+from selector.learners.predictor import Predictor
+from selector.learners.storage import StoredFit, open_fit, unpack
+from selector.learners.user_code import import_beside
+from selector.model.description import Description
+from selector.model.model import Model
+from selector.store.folder import CONFIG, ESTIMATORS, MODEL
+from selector.store.snapshot import Snapshot
+from selector.store.version_1 import documents, estimators
 
 _ESTIMATOR_LIBRARIES = ("scikit-learn", "lightgbm", "xgboost", "xgboost-cpu", "catboost")
+_FREE_KEYS = ("versions", "code_folder")  # no decision depends on them, and code may move
 
 
-def model_json(model: Model) -> bytes:
-    return TypeAdapter(Description).dump_json(model.description, indent=1)
+def model_text(description: Description) -> str:
+    return json_text(sealed(as_json(description), _FREE_KEYS))
 
 
-def load_model(folder: Path, trust: Iterable[str] = ()) -> Model:
-    document = read_versioned(folder, MODEL)
+def read_description(snapshot: Snapshot) -> Description:
+    document = snapshot.document(MODEL)
     try:
-        description = TypeAdapter(Description).validate_json(json.dumps(document))
-        trained = {
-            name: read_trained(folder / ESTIMATORS, Path(key).name) for name, key in description.estimators.items()
-        }
-    except (OSError, ValueError):
-        raise damaged(folder / MODEL) from None
-    return Model(
-        description, {name: _opened(name, each, description, folder, tuple(trust)) for name, each in trained.items()}
-    )
+        current = (
+            documents.upgrade_model(document) if document["format_version"] == 1 else unsealed(document, _FREE_KEYS)
+        )
+        description = from_json(Description, current)
+        _try_policies(description)
+    except Exception as error:
+        raise snapshot.damaged(MODEL, describe(error)[:100]) from None
+    return description
 
 
-def _opened(name: str, trained: Trained, description: Description, folder: Path, trust: tuple[str, ...]) -> Trained:
-    if trained.summary.not_stored:
-        raise InputError(f"{name} could not be stored ({trained.summary.not_stored}). Use `ship:` to store another.")
-    for path in set(trust) & set(trained.summary.needs_trust) if description.code_folder else ():
+def _try_policies(about: Description) -> None:
+    """Decides one made-up row, which shows whether the parts fit together."""
+    classes, costs = len(about.labels), Costs(np.array(about.deciding_costs))
+    require(costs.fixed.shape == np.shape(about.fixed_costs) == about.actions.shape, "the cost matrix")
+    for each in about.cost_columns:
+        require(0 <= each.actual < classes and 0 <= each.action < len(about.actions.names), "a cost column")
+    scores = np.full((1, classes) if classes > 2 else 1, 1 / classes)
+    for candidate in filter(None, (about.shipped, about.incumbent)):
+        require(set(candidate.members) <= {*about.estimators, *about.outside}, "a member")
+        decisions = candidate.policy.apply([scores] * len(candidate.members), costs)
+        require(decisions.probabilities.shape == (1, classes), "the calibration")
+        require(within(decisions.actions, len(about.actions.names)), "the rule")
+
+
+def read_model(snapshot: Snapshot, trust: Collection[str] = ()) -> Model:
+    description = read_description(snapshot)
+    predictors, notices = {}, []
+    for name in description.estimators:
+        stored = _stored_fit(snapshot, description, name)
+        predictors[name] = _predictor(name, stored, description, snapshot, trust)
+        unprobed = stored.archive is not None and not stored.arrays
+        if unprobed and _libraries(description.versions) != _libraries(versions()):
+            message = (
+                f"{name} was stored without probe rows, so its scores cannot be checked under other library "
+                f"versions. {_way_out(description, snapshot)}"
+            )
+            notices.append(Notice("model_unchecked", message))
+    return Model(description, predictors, notices)
+
+
+def _stored_fit(snapshot: Snapshot, description: Description, name: str) -> StoredFit:
+    key = description.estimators[name]
+    try:
+        stored = (estimators.unpack if description.format_version == 1 else unpack)(snapshot.estimator_files(key))
+    except Exception as error:
+        raise snapshot.damaged(f"{ESTIMATORS}/{key}.*", describe(error)[:100]) from None
+    if stored.manifest.not_stored:
+        raise InputError(f"{name} could not be stored ({stored.manifest.not_stored}). Use `ship:` to store another.")
+    return stored
+
+
+def _predictor(
+    name: str, stored: StoredFit, description: Description, snapshot: Snapshot, trust: Collection[str]
+) -> Predictor:
+    for path in set(trust) & set(stored.manifest.needs_trust) if description.code_folder else ():
         with suppress(ImportError):  # loading says what is missing
             import_beside(path.rpartition(".")[0], Path(str(description.code_folder)))
-    trained = replace(trained, trust=trust)
-    made_with, running = (found["scikit-learn"].split(".")[:2] for found in (description.versions, versions()))
-    if made_with != running:
-        # scikit-learn makes no promise across releases: a model may load and still compute something else.
-        raise _needs_refit(name, "scikit-learn has changed", description, folder)
     try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Trying to unpickle estimator")
-            estimators = trained.fitted.estimators
+        return open_fit(stored, trust, rehearse).predictor
     except InputError:
         raise
     except Exception as error:
-        raise _needs_refit(name, describe(error), description, folder) from None
-    return replace(trained, live=estimators, archive=None)
+        raise InputError(
+            f"the stored {name} cannot be used ({describe(error)}): it is damaged, or the code that it needs is "
+            f"missing or has changed. {_way_out(description, snapshot)}"
+        ) from None
 
 
-def _needs_refit(name: str, why: str, description: Description, folder: Path) -> InputError:
-    def listed(found: dict[str, str]) -> str:
-        return ", ".join(f"{library} {found[library]}" for library in _ESTIMATOR_LIBRARIES if library in found)
+def _libraries(found: Mapping[str, str]) -> str:
+    return ", ".join(f"{library} {found[library]}" for library in _ESTIMATOR_LIBRARIES if library in found)
 
-    return InputError(
-        f"the stored {name} cannot be trusted to load ({why}). It was made with {listed(description.versions)}; "
-        f"this is {listed(versions())}. Install those versions, or refit it: selector run {folder / CONFIG} "
-        f"--out {folder}"
+
+def _way_out(description: Description, snapshot: Snapshot) -> str:
+    return (
+        f"It was made with {_libraries(description.versions)}; this is {_libraries(versions())}. Install those "
+        f"versions, or refit it: selector run {snapshot.folder / CONFIG} --out {snapshot.folder}"
     )

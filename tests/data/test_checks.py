@@ -5,7 +5,7 @@ import pytest
 from selector import InputError
 from selector.config.schema import Config
 from selector.config.source import open_config
-from selector.plan import make_plan
+from selector.workflows.plan import make_plan
 from tests.support import by_name, codes, config, make_rows, run
 
 
@@ -94,24 +94,26 @@ def test_repeats_of_coarse_features_are_natural(rows):
 def test_folds_are_stratified_and_keep_groups_whole(seed):
     rows = make_rows(seed=seed).assign(g=np.random.default_rng(seed).integers(60, size=400))
     plain = plan_for(rows, validation={"seed": seed, "repeats": 2}).folds
-    assert np.ptp([np.sum(rows.y[fold.test] == "bad") for fold in plain.folds]) <= 1
+    assert np.ptp([np.sum(rows.y[plain.test(fold)] == "bad") for fold in plain.folds]) <= 1
     assert np.bincount(plain.rows).tolist() == [2] * 400
     assert all(
         fold.tuning_slots().min() // 400 == fold.tuning_slots().max() // 400 == fold.repeat for fold in plain.folds
     )
     plan = plan_for(rows, validation={"group": "g", "holdout": 0.2, "seed": seed})
-    groups = rows.g.to_numpy()[plan.dataset.positions]
+    groups = rows.g.to_numpy()[plan.dataset.rows.positions]
     assert not set(groups) & set(plan.holdout.frame.g)
-    assert not any(set(groups[fold.train]) & set(groups[fold.test]) for fold in plan.folds.folds)
+    assert not any(
+        set(groups[plan.folds.train(fold)]) & set(groups[plan.folds.test(fold)]) for fold in plan.folds.folds
+    )
 
 
 def test_time_folds_only_look_back(rows):
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.random.default_rng(0).integers(90, size=400), "D")
     plan = plan_for(rows.assign(day=days.strftime("%d/%m/%Y")), validation={"time": "day", "holdout": 0.2})
-    kept = days[plan.dataset.positions]
+    kept = days[plan.dataset.rows.positions]
     assert kept.max() < days[plan.holdout.lines].min()
     assert (len(plan.folds.folds), len(plan.folds.judged)) == (6, 5)
-    assert all(kept[fold.train].max() < kept[fold.test].min() for fold in plan.folds.folds)
+    assert all(kept[plan.folds.train(fold)].max() < kept[plan.folds.test(fold)].min() for fold in plan.folds.folds)
 
 
 def test_duplicates_of_free_text_share_a_fold():

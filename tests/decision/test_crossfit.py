@@ -4,9 +4,9 @@ import pytest
 
 from selector.config.schema import Config
 from selector.config.source import open_config
-from selector.fitting.candidates import Fits
-from selector.plan import make_plan
-from selector.stages.deciding import decide_all
+from selector.core.record import CandidateScores, Record, TrialScores
+from selector.ranking.standings import decide
+from selector.workflows.plan import make_plan
 from tests.support import by_name, calibrated, config, run
 
 CANDIDATES = {"one": {"scores": "s"}, "two": {"scores": "t"}}
@@ -25,9 +25,15 @@ def flipped(rows, where):
 def decisions(rows, **validation):
     """The blend's own held-out record, whichever candidate wins."""
 
-    source = open_config(config(candidates=CANDIDATES | {"mix": {"blend": ["one", "two"]}}, validation=validation))
+    source = open_config(
+        config(candidates=CANDIDATES | {"mix": {"blend": ["one", "two"]}}, validation=validation, ship="mix")
+    )
     plan = make_plan(source, source.validate(Config), rows)
-    held_out = decide_all(plan, Fits(), plan.dataset.problem.take(plan.folds.rows)).judged["mix"].held_out
+    candidates = {
+        name: CandidateScores(name, (TrialScores(scores[plan.folds.rows]),), outside=outside)
+        for name, (outside, scores) in plan.dataset.outside.items()
+    }
+    held_out = decide(Record(plan.dataset.rows, plan.folds, candidates), plan.config).shipped.held_out
     found = pd.DataFrame({"p": held_out.probabilities[:, 1], "action": held_out.actions})
     return found.set_index(plan.folds.rows[plan.folds.judged_slots])
 

@@ -4,17 +4,19 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
 
+from selector.core.constraints import Constraint
+from selector.core.costs import Costs, zero_one
 from selector.decision.blending import fit_blend
 from selector.decision.calibration import Calibration, calibrate
-from selector.decision.landscape import KERNEL_WIDTH, trust_in_probabilities
-from selector.decision.policy import Method, learn_policy
+from selector.decision.methods import Method
+from selector.decision.policy import tune_policy
 from selector.decision.rule import Rule
-from selector.decision.tuning import tune
-from selector.metrics.costs import Costs, RowCost, zero_one
-from selector.metrics.goal import Constraint, Goal
-from selector.metrics.problem import Problem
-from tests.support import calibrated, problem, two_columns
+from selector.decision.rule_space import KERNEL_WIDTH, trust_in_probabilities
+from selector.decision.thresholds import ThresholdSpace
+from selector.decision.tuning import optimise, tune
+from tests.support import calibrated, missed_amounts, problem, two_columns
 
 
 @pytest.mark.parametrize(
@@ -22,7 +24,7 @@ from tests.support import calibrated, problem, two_columns
     [
         (Costs(np.array([[0, 1], [10, 0.0]])), two_columns([0.05, 0.08, 0.1, 0.6]), [0, 0, 1, 1]),
         (Costs(np.array([[0, 1, 1], [5, 0, 1], [20, 5, 0.0]])), np.array([[0.7, 0.2, 0.1]]), [2]),
-        (Costs(np.array([[0, 5], [0, 0.0]]), (RowCost(1, 0, np.array([100, 20])),)), two_columns([0.1, 0.1]), [1, 0]),
+        (missed_amounts([[0, 5], [0, 0]], [100, 20]), two_columns([0.1, 0.1]), [1, 0]),
         (Costs(np.array([[0, 4, 1], [10, 0, 1.0]])), two_columns([0.05, 0.5, 0.9]), [0, 2, 1]),
         (Costs(zero_one(2)), two_columns([0.5]), [1]),
     ],
@@ -33,12 +35,12 @@ def test_lowest_expected_cost(costs, probabilities, actions):
 
 def test_formula_is_elkans():
     truth, probabilities = calibrated(0)
-    rows = Problem(truth, Costs(np.array([[1.0, 3], [10, -2]])), Goal())
+    rows = problem(truth, costs=Costs(np.array([[1.0, 3], [10, -2]])))
     assert tune(probabilities, rows, "formula").rule.threshold == pytest.approx((3 - 1) / (3 - 1 + 10 + 2))
 
 
 def test_prevalence_undoes_undersampling():
-    shifted = Calibration(1e-15).at_prevalence(np.array([100, 100]), 100 / 1100)
+    shifted = Calibration(1e-15).shifted(problem([0, 1] * 100, prevalence=100 / 1100).class_factors)
     assert shifted.probabilities(np.array([0.5]))[0, 1] == pytest.approx(1 / 11)
 
 
@@ -55,7 +57,7 @@ def test_calibration_matches_logistic_regression(size):
 def test_tied_and_reversed_scores_give_the_best_constant(tuner, miss, flags):
     rows = problem([1] * 3 + [0] * 7, miss)
     for scores in (np.full(10, 0.3), np.linspace(0, 1, 10)):
-        assert learn_policy([scores], rows, Method(tuner)).policy.apply([scores], rows.costs).actions.sum() == flags
+        assert tune_policy([scores], rows, Method(tuner)).policy.apply([scores], rows.costs).actions.sum() == flags
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -76,13 +78,23 @@ def test_optuna_ends_within_half_a_percent_of_the_optimum(seed):
     optimum = min(map(objective, np.linspace(-8, 8, 2000)))
     tuned = tune(two_columns(expit(odds)), rows, "optuna", seed)
     assert objective(logit(tuned.rule.threshold)) - optimum <= 0.005 * abs(optimum)
-    assert tuned.point.loss <= tuned.landscape.formula().loss
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_study_walks_from_a_poor_start_towards_the_optimum(seed):
+    truth, probabilities = calibrated(seed, 5000)
+    space = ThresholdSpace(probabilities, problem(truth), None, smooth=True)
+    poor = space.near(space.start(), {"threshold": 1.0})
+    found = optimise(space, poor, seed)
+    assert logit(found.at) < logit(poor.at) - KERNEL_WIDTH / 2
+    assert found.loss < poor.loss
 
 
 def test_best_f1_threshold_is_near_half_the_best_f1():
     truth, probabilities = calibrated(0, 40_000)
     tuned = tune(probabilities, problem(truth, metric="f1"), "optuna")
-    assert tuned.rule.threshold == pytest.approx(-tuned.point.loss / 2, abs=0.03)
+    best_f1 = f1_score(truth, probabilities[:, 1] >= tuned.rule.threshold)
+    assert tuned.rule.threshold == pytest.approx(best_f1 / 2, abs=0.03)
 
 
 def test_recall_needs_one_positive_more_than_its_share():
@@ -107,13 +119,25 @@ CONSTRAINTS = [
 @pytest.mark.parametrize("prevalence", [None, 0.25])
 def test_constraints_combine_with_every_form_of_cost(constraints, review, per_row, prevalence):
     truth, probabilities = calibrated(5)
-    amounts = (RowCost(1, 0, np.random.default_rng(0).lognormal(size=len(truth))),) if per_row else ()
-    costs = Costs(np.array([[0, 2, 0.9], [4, 0, 0.9]])[:, : 2 + review], amounts)
-    rows = Problem(truth, costs, Goal(constraints=constraints, prevalence=prevalence))
-    learnt = learn_policy([probabilities[:, 1]], rows, Method("optuna"))
-    tally = rows.tally(learnt.policy.apply([probabilities[:, 1]], costs).actions).at_prevalence(prevalence)
-    assert learnt.violation == 0
-    assert [float(each.shortfall(each.achieved(tally))) for each in constraints] == [0] * len(constraints)
+    fixed = np.array([[0, 2, 0.9], [4, 0, 0.9]])[:, : 2 + review]
+    costs = missed_amounts(fixed, np.random.default_rng(0).lognormal(size=len(truth))) if per_row else Costs(fixed)
+    rows = problem(truth, costs=costs, constraints=constraints, prevalence=prevalence)
+    tuned = tune_policy([probabilities[:, 1]], rows, Method("optuna"))
+    actions = tuned.policy.apply([probabilities[:, 1]], costs).actions
+
+    share = prevalence or truth.mean()
+    weights = np.where(truth, share / truth.mean(), (1 - share) / (1 - truth.mean()))
+    decided = np.where(actions == 2, truth, actions)
+    achieved = {
+        "min_recall": decided[truth == 1].mean(),
+        "min_precision": np.average(truth, weights=weights * decided) if decided.any() else 0,
+        "max_flagged": np.average(actions > 0, weights=weights),
+        "max_false_positive_rate": decided[truth == 0].mean(),
+    }
+    assert tuned.violation == 0
+    for each in constraints:
+        gap = achieved[each.kind] - each.bound
+        assert (gap if each.kind.startswith("min") else -gap) >= -1e-9
 
 
 @pytest.mark.parametrize("metric", ["cost", "f1"])
@@ -122,12 +146,14 @@ def test_offsets_repair_a_biased_model_of_many_classes(metric):
     real = rng.dirichlet([3, 1, 0.4], 6000)
     truth = (rng.random((6000, 1)) > real.cumsum(1)).sum(1)
     biased = real * [1.8, 1, 1] / (real @ [1.8, 1, 1])[:, None]
-    rows = Problem(truth, Costs(np.array([[0, 1, 1], [3, 0, 1], [6, 2, 0.0]])), Goal(metric, average="macro"))
+    rows = problem(truth, costs=Costs(np.array([[0, 1, 1], [3, 0, 1], [6, 2, 0.0]])), metric=metric, average="macro")
     losses = [
-        rows.goal.loss(rows.tally(tune(biased, rows, tuner).rule.decide(None, biased, rows.costs)))
+        rows.loss(rows.confusion(tune(biased, rows, tuner).rule.decide(None, biased, rows.costs)))
         for tuner in ("optuna", "formula")
     ]
     assert losses[0] < losses[1]
+    if metric == "cost":  # there the study starts from the formula, so all the gain is its own
+        assert tune(biased, rows, "optuna").tried.loss < tune(biased, rows, "quick").tried.loss
     bound = replace(rows, goal=replace(rows.goal, constraints=(Constraint("min_recall", 0.8, 2),)))
     assert np.mean(tune(biased, bound, "optuna").rule.decide(None, biased, rows.costs)[truth == 2] == 2) >= 0.8
 

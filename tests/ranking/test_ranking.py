@@ -77,7 +77,9 @@ def test_infeasible_candidates_rank_below_feasible_ones():
 def test_ranking_by_recall_under_a_precision_floor():
     result = run(make_rows(2000), candidates=THREE, rank_by="recall", constraints={"min_precision": 0.7})
     winner = result.results["ranking"][0]
-    assert winner["constraints"][0]["achieved"] == winner["precision"] == pytest.approx(0.7, abs=0.03)
+    flagged = result.out_of_fold.query("decision == 'bad'")
+    assert winner["constraints"][0]["achieved"] == pytest.approx((flagged.truth == "bad").mean())
+    assert winner["precision"] == pytest.approx(0.7, abs=0.03)
     assert winner["interval"][0] < winner["recall"] < winner["interval"][1]
 
 

@@ -6,6 +6,8 @@ import shutil
 import pytest
 from markdown_it import MarkdownIt
 
+from selector.core.documents import from_json
+from selector.core.results.run import Results
 from selector.report import terminal
 from selector.report.text import number
 from tests.support import make_rows, run
@@ -38,7 +40,7 @@ def test_names_stay_text_in_a_spreadsheet(hostile):
 
 def test_names_stay_text_in_a_terminal_of_80_columns(hostile, capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
-    terminal.show_run(hostile[0].results)
+    terminal.show_run(from_json(Results, hostile[0].results))
     shown = capsys.readouterr().out
     assert all(name in shown for name in NAMES[1:]) and "<script>" in shown
     assert "\x1b" not in shown and "…" not in shown
@@ -98,7 +100,8 @@ def test_the_page_works_in_a_browser(hostile):
 def test_long_class_names_still_get_their_matrix_in_80_columns(capsys, monkeypatch):
     monkeypatch.setenv("COLUMNS", "80")
     rows = make_rows(classes=7)
-    terminal.show_run(run(rows.assign(y=rows.y + "_kind_of_fault"), costs={"default": 1}).results)
+    result = run(rows.assign(y=rows.y + "_kind_of_fault"), costs={"default": 1})
+    terminal.show_run(from_json(Results, result.results))
     last = capsys.readouterr().out.splitlines()[-1].split()
     assert last[:2] == ["7", "c6_kind_of_fault"]
     assert sum(map(int, last[2:])) == sum(rows.y == "c6")

@@ -1,0 +1,139 @@
+"""A whole run as one scikit-learn classifier."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
+
+from selector.api.runs import run
+from selector.core.errors import InputError
+
+_TARGET, _GROUP = "(target)", "(group)"
+
+
+class CostSelector(ClassifierMixin, BaseEstimator):
+    """Cross-validates the candidates, and becomes the cheapest one with its decision rule.
+
+    Parameters are the config keys of the same name; `candidates` may also be a list of estimators. Without
+    `costs`, every mistake costs 1. `n_jobs` is the number of worker processes: None fits in this process and
+    -1 uses every core.
+
+    After `fit`: `classes_`, `best_name_`, `threshold_`, `leaderboard_`, `results_` and `model_`.
+    `predict` follows the costs, so it need not be the most probable class.
+    """
+
+    def __init__(
+        self,
+        costs: dict[str, Any] | None = None,
+        *,
+        positive: Any = None,
+        candidates: Any = None,
+        rank_by: str = "cost",
+        beta: float | None = None,
+        average: str = "macro",
+        validation: dict[str, Any] | None = None,
+        threshold: dict[str, Any] | None = None,
+        constraints: dict[str, Any] | None = None,
+        search: dict[str, Any] | None = None,
+        n_jobs: int | None = None,
+        random_state: int | None = None,
+    ) -> None:
+        self.costs = costs
+        self.positive = positive
+        self.candidates = candidates
+        self.rank_by = rank_by
+        self.beta = beta
+        self.average = average
+        self.validation = validation
+        self.threshold = threshold
+        self.constraints = constraints
+        self.search = search
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.classifier_tags.multi_class = not self._for_two_classes()
+        return tags
+
+    def _for_two_classes(self) -> bool:
+        return isinstance(self.costs, dict) and "false_negative" in self.costs
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Rows that share a value in `groups` are never split."""
+        if y is None:
+            raise InputError("CostSelector requires y to be passed, but the target y is None.")
+        frame = self._frame(X, reset=True)
+        labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
+        check_consistent_length(frame, labels, groups)
+        check_classification_targets(labels)
+        self.classes_ = np.unique(labels)
+        if len(self.classes_) < 2:
+            raise InputError(f"expected two or more classes, found one class in {len(labels)} sample(s).")
+        if len(self.classes_) > 2 and self._for_two_classes():
+            raise InputError(
+                "Only binary classification is supported by false_negative and false_positive. Give costs by name."
+            )
+        config = self._config(len(frame))
+        extra = {_TARGET: labels}
+        if groups is not None:
+            extra[_GROUP], config["validation"]["group"] = np.asarray(groups), _GROUP
+        if not isinstance(X, pd.DataFrame):  # the caller chose these columns, so none is second-guessed
+            config["data"]["keep"] = list(frame.columns)
+        result = run(config, frame.assign(**extra))
+        if len(result.model.classes) != len(self.classes_):
+            raise InputError("some labels are blank, or differ only in case or spaces. Give each class its own name.")
+        self.model_, self.results_, self.leaderboard_ = result.model, result.results, result.leaderboard
+        self.best_name_, self.threshold_ = self.model_.name, self.model_.threshold
+        for problem in self.results_["warnings"]:
+            if problem["code"] in ("target_leak", "infeasible"):
+                warnings.warn(problem["message"], stacklevel=2)
+        return self
+
+    def _config(self, rows: int) -> dict[str, Any]:
+        candidates, positive, threshold = self.candidates, self.positive, self.threshold
+        if isinstance(candidates, list | tuple):
+            names = [each if isinstance(each, str) else type(each).__name__ for each in candidates]
+            candidates = {
+                name if names.count(name) == 1 else f"{name}_{n}": each
+                for n, (name, each) in enumerate(zip(names, candidates, strict=True))
+            }
+        costs = self.costs or {"default": 1}
+        even = costs in ({"default": 1}, {"false_negative": 1, "false_positive": 1})
+        if even and self.rank_by == "cost" and not self.constraints:
+            threshold = threshold or {"tuner": "formula"}  # the likeliest class, as other classifiers decide
+            if positive is None and len(self.classes_) == 2:
+                positive = self.classes_[1]
+        shared = {name: getattr(self, name) for name in ("rank_by", "beta", "average", "constraints", "search")}
+        return shared | {
+            "data": {"target": _TARGET, "positive": positive},
+            "costs": costs,
+            "candidates": candidates,
+            "threshold": threshold,
+            "validation": {"folds": min(5, max(rows // 2, 2)), "seed": self.random_state} | (self.validation or {}),
+            "execution": {"workers": None if self.n_jobs == -1 else self.n_jobs or 0},
+        }
+
+    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        else:
+            X = pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan"))
+        return X.set_axis(getattr(self, "feature_names_in_", [f"x{n}" for n in range(X.shape[1])]), axis=1)
+
+    def predict(self, X: Any) -> np.ndarray:
+        check_is_fitted(self, "model_")
+        decided = self.model_.predict(self._frame(X, reset=False))
+        return decided if (self.costs or {}).get("review") is not None else decided.astype(self.classes_.dtype)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Calibrated probabilities, in the order of `classes_`."""
+        check_is_fitted(self, "model_")
+        order = [self.model_.class_index(label) for label in self.classes_.tolist()]
+        return self.model_.predict_proba(self._frame(X, reset=False))[:, order]

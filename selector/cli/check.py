@@ -1,0 +1,13 @@
+"""`selector check`."""
+
+from selector.cli.options import ConfigFile, Overrides
+from selector.cli.shared import planned
+
+
+def check(config: ConfigFile, overrides: Overrides = None) -> None:
+    """Validate a config and its data, and say what a run would do."""
+    _, plan = planned(config, overrides)
+    from selector.report import terminal
+
+    terminal.say("\n".join(plan.outline()))
+    terminal.show_notices(plan.notices)

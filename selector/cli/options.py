@@ -1,0 +1,19 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML config.")]
+RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a finished run.")]
+DataFile = Annotated[Path, typer.Argument(metavar="DATA", help="CSV, TSV, Parquet or xlsx.")]
+OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")]
+Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a config key.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Require = Annotated[list[str] | None, typer.Option(metavar="TEST", help="Exit 3 unless, say, 'savings>=0.2'.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 on any warning or failed candidate.")]
+Trust = Annotated[list[str] | None, typer.Option(metavar="CLASS", help="Allow a class of your own to be loaded.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet of a spreadsheet.")]
+Decimal = Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves it open.")]
+Dates = Annotated[Literal["day_first", "month_first"] | None, typer.Option(help="If the file leaves it open.")]

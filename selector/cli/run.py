@@ -1,0 +1,41 @@
+"""`selector run`."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from selector.cli.options import (
+    AsJson,
+    ConfigFile,
+    Overrides,
+    Require,
+    Strict,
+)
+from selector.cli.shared import enforce, planned, requirements_of
+
+
+def run(
+    config: ConfigFile,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. [default: runs/NAME]")] = None,
+    overrides: Overrides = None,
+    as_json: AsJson = False,
+    require: Require = None,
+    strict: Strict = False,
+) -> None:
+    """Cross-validate the candidates, rank them and store the winner."""
+    requirements = requirements_of(require)
+    source, plan = planned(config, overrides)
+    from selector.report import terminal
+    from selector.workflows.run import run_plan
+
+    out = out or Path("runs") / config.stem
+    terminal.show_notices(plan.notices)
+    with source.locating(), redirect_stdout(sys.stderr), terminal.progress(plan.most_fits) as on_fit:
+        results = run_plan(plan, out, on_fit).results
+    terminal.show_problems(results, already={notice.message for notice in plan.notices})
+    terminal.show_json(results) if as_json else terminal.show_run(results)
+    terminal.aside(f"Report: {out / 'report.html'}")
+    enforce(results, requirements, strict)

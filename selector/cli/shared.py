@@ -1,0 +1,47 @@
+"""The steps that several commands share."""
+
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from selector.config.source import Source
+    from selector.core.results.evaluation import Evaluation
+    from selector.core.results.run import Results
+    from selector.workflows.gate import Requirement
+    from selector.workflows.plan import Plan
+
+
+def planned(path: Path, overrides: list[str] | None) -> tuple["Source", "Plan"]:
+    from selector.config.schema import Config
+    from selector.config.source import open_config
+
+    source = open_config(path, overrides or ())
+    config = source.validate(Config)
+    from selector.workflows.plan import make_plan
+
+    with redirect_stdout(sys.stderr):  # the user's modules may print
+        return source, make_plan(source, config)
+
+
+def requirements_of(texts: list[str] | None) -> list["Requirement"]:
+    if not texts:
+        return []
+    from selector.workflows.gate import parse_requirement
+
+    return [parse_requirement(text) for text in texts]
+
+
+def enforce(found: "Results | Evaluation", requirements: list["Requirement"], strict: bool) -> None:
+    from selector.workflows.gate import unmet
+
+    if problems := unmet(found, requirements, strict):
+        stop("\n".join(f"not met: {problem}" for problem in problems), 3)
+
+
+def stop(message: str, status: int) -> None:
+    from selector.report.text import printable
+
+    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,41 @@
+"""The stored model's figures on new labelled rows."""
+
+from dataclasses import dataclass
+
+from selector.core.notices import Notice
+from selector.core.results.figures import Baseline, CalibrationCurve, Figures, Heading, Interval, ScoreFigures
+
+
+@dataclass(frozen=True, kw_only=True)
+class PromisedCost:
+    value: float
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class IncumbentCost:
+    name: str
+    cost: float
+    saving: Interval
+
+
+@dataclass(frozen=True, kw_only=True)
+class Drift:
+    feature: str
+    psi: float
+    drifted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluation(ScoreFigures, Figures, Heading):
+    name: str
+    rows: int
+    threshold: float | None
+    interval: tuple[float, float]
+    promised: PromisedCost
+    baselines: tuple[Baseline, ...]
+    incumbent: IncumbentCost | None
+    calibration: CalibrationCurve
+    drift: tuple[Drift, ...]
+    warnings: tuple[Notice, ...]

@@ -1,0 +1,116 @@
+"""The part of a run's results that follows from the out-of-fold record alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from selector.core.documents import Params
+from selector.core.results.curves import Curves
+from selector.core.results.figures import Baseline, Heading, Interval, NamedMatrix, RankedFigures, ScoreFigures
+from selector.core.results.search import SearchResult
+from selector.core.results.sensitivity import Sensitivity
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankedCandidate(ScoreFigures, RankedFigures):
+    kind: str  # fitted, blend, scores or labels
+    threshold: float | None
+    raw_threshold: float | None
+    flags_below: bool  # whether rows under the raw threshold are the flagged ones
+    params: Params
+    fit_seconds: float
+    interval: tuple[float, float]
+    p_best: float
+    feasible: bool
+    behind_winner: Interval
+    as_good: bool  # as the winner, for all that these rows show
+    search: SearchResult | None
+
+
+@dataclass(frozen=True)
+class Estimate(Interval):
+    """The winner's ranking metric, cost and savings, corrected for its having been picked."""
+
+    cost: float
+    savings: float | None
+
+
+@dataclass(frozen=True)
+class Gain(Interval):
+    """The winner's corrected gain, in the ranking metric, over another way to decide."""
+
+    name: str
+    beaten: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failed:
+    name: str
+    error: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CostSummary:
+    matrix: NamedMatrix  # with cost columns at their means
+    per_row: bool
+    prevalence: float | None
+
+
+@dataclass(frozen=True)
+class Saving(Interval):
+    name: str  # of what it is measured against
+
+
+@dataclass(frozen=True, kw_only=True)
+class Period:
+    """The winner's figures for one period of the reader's work."""
+
+    volume: float
+    per: str | None
+    cost: float
+    saving: Saving | None
+    mistakes: float
+    reviewed: float
+    caught: float | None = None  # these three need two classes
+    missed: float | None = None
+    false_alarms: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Habit:
+    """The model that accuracy would have picked, deciding by the highest score."""
+
+    name: str
+    cost: float
+    accuracy: float
+    precision: float
+    recall: float
+    f1: float
+    f_beta: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ranking(Heading):
+    actions: tuple[str, ...]
+    rank_by: str
+    average: str
+    unit: str | None
+    winner: str
+    shipped: str
+    incumbent: str | None
+    estimate: Estimate
+    versus_constant: Gain
+    versus_incumbent: Gain | None
+    clearly_ahead: bool
+    ranking: tuple[RankedCandidate, ...]
+    baselines: tuple[Baseline, ...]
+    perfect_cost: float
+    failed: tuple[Failed, ...]
+    costs: CostSummary
+    period: Period | None
+    habit: Habit | None
+    best_by: Mapping[str, str]  # metric -> the candidate that it would pick
+    sensitivity: Sensitivity | None
+    curves: Curves
+
+    def row(self, name: str) -> RankedCandidate:
+        return next(row for row in self.ranking if row.name == name)

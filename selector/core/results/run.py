@@ -1,0 +1,58 @@
+"""The results of a whole run: the content of results.json."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from selector.core.documents import Json
+from selector.core.notices import Notice
+from selector.core.results.evaluation import Evaluation
+from selector.core.results.ranking import Ranking
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSummary:
+    target: str
+    rows: int
+    judged_rows: int
+    class_counts: Mapping[str, int]
+    folds: int
+    repeats: int
+    features: Mapping[str, str]  # column -> kind
+    left_out: Mapping[str, str]  # column -> reason
+    fingerprint: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitCounts:
+    computed: int
+    reused: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Importance:
+    feature: str
+    cost: float  # added to each row when the feature is shuffled
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coefficient:
+    input: str
+    values: tuple[float, ...]  # one, or one for each class
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    importances: tuple[Importance, ...]
+    coefficients: tuple[Coefficient, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Results(Ranking):
+    warnings: tuple[Notice, ...]
+    notes: tuple[str, ...]
+    holdout: Evaluation | None
+    explanation: Explanation
+    fits: FitCounts
+    data: DataSummary
+    config: Json  # as in config.yaml
+    versions: Mapping[str, str]

@@ -1,0 +1,33 @@
+"""A candidate's scores: shaped (rows,) with two classes, where higher means positive, else (rows, classes)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+def are_probabilities(scores: np.ndarray) -> bool:
+    return bool(scores.min() >= 0 and scores.max() <= 1)
+
+
+@dataclass(frozen=True)
+class Outside:
+    """Scores or decisions that were made elsewhere and arrive as columns.
+
+    With two classes the score is `constant + weights . columns`.
+    """
+
+    columns: tuple[str, ...]
+    is_labels: bool = False
+    weights: tuple[float, ...] = ()
+    constant: float = 0.0
+
+    @property
+    def reversed(self) -> bool:
+        return self.weights == (-1.0,)
+
+    def cutoff(self, written: float) -> float:
+        """A cut-off on the column as one on the score. At or above it, a row gets the `higher_is` class."""
+        return float(np.nextafter(self.constant - written, np.inf)) if self.reversed else written
+
+    def written(self, cutoff: float) -> float:
+        return self.constant - float(np.nextafter(cutoff, -np.inf)) if self.reversed else cutoff

@@ -1,0 +1,42 @@
+"""Checks a holdout file before any fit: that it can be scored, and that it is really new."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from selector.core.notices import Notice
+from selector.data.checks import Subject
+from selector.data.duplicates import row_hashes
+from selector.data.split_column import read_times
+from selector.data.target import labelled_rows
+from selector.tables.features import category_levels, read_features
+from selector.tables.frames import with_frame
+
+
+def check(subject: Subject) -> Iterator[Notice]:
+    rows, training, dataset, validation = subject.holdout, subject.table, subject.dataset, subject.validation
+    if rows is None or not isinstance(validation.holdout, str):
+        return
+    as_read = dataset.features.frame is not None
+    columns = [column for column in dataset.features.columns if as_read or column.kind != "unused"]
+    outside = [name for source, _ in dataset.outside.values() for name in source.columns]
+    costs = list(dataset.rows.columns)
+    rows.require([dataset.target, *(column.name for column in columns), *costs, *outside])
+    labelled_rows(rows, dataset.target, dataset.classes)
+
+    def overlap(what: str) -> Notice:
+        return Notice("holdout_overlap", f"{what}, which flatters the holdout result.", serious=True)
+
+    features = read_features(rows, columns)[0]
+    trained_on = row_hashes(dataset.features)
+    seen = np.isin(row_hashes(with_frame(features, rows) if as_read else features), trained_on).mean()
+    if seen > 2 * (1 - len(np.unique(trained_on)) / len(trained_on)) + 0.02:
+        yield overlap(f"{seen:.0%} of the holdout rows duplicate training rows")
+    if (group := validation.group) and rows.find(group):
+        shared = set(category_levels(rows, group)[1]) & set(category_levels(training, group)[1]) - {""}
+        if shared:
+            yield overlap(f"{len(shared):,} group(s) of the holdout also stand in the training rows")
+    if (time := validation.time) and rows.find(time):
+        early = np.sum(read_times(rows, time) < np.nanmax(read_times(training, time)))
+        if early:
+            yield overlap(f"{early:,} holdout row(s) are earlier than the last training row")

@@ -1,0 +1,138 @@
+"""Three or more actions: the rules are offset matrices, and each is judged by a pass over the rows."""
+
+import numpy as np
+
+from selector.core.costs import Costs
+from selector.core.documents import frozen_matrix
+from selector.core.problem import Problem
+from selector.core.tally import Confusion, Tally, ratio, recall_share
+from selector.decision.rule import Rule, cheapest
+from selector.decision.rule_space import KERNEL_WIDTH, TriedRule, best, softened_labels
+from selector.decision.sampling import thinned
+
+_PRICING_ROUNDS = 8  # one constraint needs only one
+_PRICES = 4.0 ** np.arange(-3, 12)  # multiples of the typical regret tried for a constraint
+
+
+class OffsetSpace:
+    trials = 30
+
+    def __init__(self, probabilities: np.ndarray, problem: Problem) -> None:
+        costs = problem.deciding_costs
+        self.probabilities, self.problem, self.goal = probabilities, problem, problem.goal
+        self.uses_costs = self.goal.metric == "cost"
+        self.costs = costs if self.uses_costs else Costs((~problem.actions.right).astype(float))
+        self.expected = self.costs.expected(probabilities)
+        self.zero = np.zeros(costs.fixed.shape)
+
+        rows, weights = thinned(problem)
+        self.sample = probabilities[rows], self.expected[rows], costs.take(rows)
+        self.labels = softened_labels(probabilities[rows], problem.truth[rows], problem) * weights[:, None]
+        # A row's expected regret is what one log-odds is worth at its boundary, which sets the kernel's width.
+        mean_costs = self.costs.mean(problem.truth, problem.given_weights)
+        perfect = probabilities[rows] @ mean_costs[np.arange(problem.classes), problem.actions.for_class]
+        regret = np.abs(self.expected[rows].min(1) - perfect)
+        self.unit = float(np.average(regret, weights=regret + 1e-300)) or 1.0
+        self.width = KERNEL_WIDTH * np.maximum(regret, 1e-6 * self.unit)[:, None]
+
+    def _smoothed(self, offsets: np.ndarray) -> Confusion:
+        probabilities, expected, costs = self.sample
+        shifted = (expected + probabilities @ offsets) / self.width
+        chosen = np.exp(np.maximum(shifted.min(1, keepdims=True) - shifted, -50))
+        chosen /= chosen.sum(1, keepdims=True)
+        counts = self.labels.T @ chosen
+        class_costs = (counts * costs.fixed).sum(1)
+        for cell, amounts in costs.per_row:
+            class_costs[cell.actual] += (self.labels[:, cell.actual] * amounts) @ chosen[:, cell.action]
+        return Confusion(counts, class_costs)
+
+    def _decide(self, offsets: np.ndarray) -> np.ndarray:
+        return cheapest(self.expected + self.probabilities @ offsets, self.problem.classes)
+
+    def _shortfalls(self, offsets: np.ndarray) -> np.ndarray:
+        if not self.goal.constraints:
+            return np.zeros(0)
+        return self.problem.shortfalls(self.problem.counts(self._decide(offsets)))
+
+    def _point(self, offsets: np.ndarray) -> TriedRule:
+        violation = self._shortfalls(offsets).sum()
+        return TriedRule(offsets, float(violation), float(self.problem.loss(self._smoothed(offsets))))
+
+    def _action(self, action: int) -> np.ndarray:
+        direction = self.zero.copy()
+        direction[:, action] = 1.0
+        return direction
+
+    def formula(self) -> TriedRule:
+        return self._point(self.zero)
+
+    def start(self) -> TriedRule:
+        free = best([self.formula(), *([] if self.uses_costs else self._climb())])
+        # Of the constant decisions, only the best can matter.
+        overwhelming = 2 * np.ptp(self.expected) + 100 * self.width.max()
+        constants = self.problem.constants()
+        action = np.lexsort((self.problem.loss(constants), self.problem.violation(constants.counts)))[0]
+        return best([free, *self._priced(free.at), self._point(-overwhelming * self._action(action))])
+
+    def _climb(self) -> list[TriedRule]:
+        """Follows the metric's own gradient: near any confusion matrix, it acts like a cost matrix."""
+        share = recall_share(self.goal.metric, self.goal.beta)
+        points, sums = [], self.problem.tally(self._smoothed(self.zero)).sums
+        for _ in range(6):
+            tally = Tally(sums)
+            weight = tally.support if self.goal.average == "weighted" else 1.0
+            per_hit = ratio(weight * np.ones(len(sums.T)), share * tally.support + (1 - share) * tally.chosen + 1)
+            per_choice = (1 - share) * tally.score(self.goal.metric, self.goal.beta) * per_hit
+            matrix = (per_choice - np.diag(per_hit)) / per_hit.mean()
+            points.append(self._point(matrix - self.costs.fixed))
+            sums = (sums + self.problem.tally(self._smoothed(points[-1].at)).sums) / 2
+        return points
+
+    def _priced(self, base: np.ndarray) -> list[TriedRule]:
+        """Raises each constraint's price in turn until it just holds."""
+        directions = self.problem.limits.directions()
+        prices, points = np.zeros(len(directions)), []
+        for _ in range(_PRICING_ROUNDS if len(directions) > 1 else len(directions)):
+            before = prices.copy()
+            for index, direction in enumerate(directions):
+                prices[index] = 0.0
+                others = base + np.tensordot(prices, directions, 1)
+                prices[index] = self._lowest_price(others, direction, index)
+                points.append(self._point(others + prices[index] * direction))
+            if np.allclose(prices, before, rtol=1e-3):
+                break
+            if points[-1].violation:
+                # Prices that push against each other close in from the infeasible side; step past them.
+                points.append(self._point(base + np.tensordot(prices + 2 * (prices - before), directions, 1)))
+        return points
+
+    def _lowest_price(self, base: np.ndarray, direction: np.ndarray, index: int) -> float:
+        def shortfall(price: float) -> float:
+            return float(self._shortfalls(base + price * direction)[index])
+
+        low, tried = 0.0, {}
+        for high in (0.0, *(self.unit * _PRICES)):
+            tried[high] = shortfall(high)
+            if not tried[high]:
+                break
+            low = high
+        else:
+            return min(tried, key=tried.__getitem__)
+        for _ in range(12 if high else 0):
+            middle = (low + high) / 2
+            low, high = (middle, high) if shortfall(middle) else (low, middle)
+        return high
+
+    def _axes(self) -> dict[str, np.ndarray]:
+        actions = {f"action {action}": self._action(action) for action in range(1, len(self.problem.actions.names))}
+        return actions | {f"constraint {n}": each for n, each in enumerate(self.problem.limits.directions())}
+
+    def bounds(self) -> dict[str, tuple[float, float]]:
+        return dict.fromkeys(self._axes(), (-0.25, 0.25))
+
+    def near(self, start: TriedRule, steps: dict[str, float]) -> TriedRule:
+        return self._point(start.at + self.unit * sum(steps[name] * axis for name, axis in self._axes().items()))
+
+    def rule(self, point: TriedRule) -> Rule:
+        offsets = point.at if self.uses_costs else point.at + self.costs.fixed
+        return Rule(frozen_matrix(offsets), self.uses_costs)

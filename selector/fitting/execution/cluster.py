@@ -1,0 +1,154 @@
+"""Execution on a Dask cluster.
+
+The data goes to each Dask worker once, as a plugin. Each fit runs in a child process of that worker, so
+that a crash or a timeout means the same as it does locally and never takes the worker down.
+"""
+
+import multiprocessing
+import pickle
+import sys
+import time
+import uuid
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import cloudpickle
+from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
+
+from selector.core.errors import InputError, RunError, describe
+from selector.fitting.execution.pool import Pool
+from selector.fitting.execution.worker import Failure
+from selector.learners.user_code import local_modules
+
+CONNECT_SECONDS = 4
+NO_WORKER_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class _Packed:
+    """Passes through the scheduler and the Dask worker unopened, and unpickles as its content."""
+
+    content: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self.content,)
+
+
+class _Host(WorkerPlugin):
+    def __init__(self, work: bytes, timeout: float | None) -> None:
+        self.work, self.timeout = work, timeout
+        self.pools: list[Pool] = []
+        self.idle: list[Pool] = []
+
+    def run(self, task: bytes) -> Any:
+        multiprocessing.current_process().daemon = False  # a daemon may have no children; ours end with it anyway
+        try:
+            pool = self.idle.pop()
+        except IndexError:
+            self.pools.append(pool := Pool(_Packed(self.work), 1, fork=False, timeout=self.timeout))
+        pool.submit(None, _Packed(task))
+        outcome = pool.collect()[1]
+        self.idle.append(pool)
+        return outcome
+
+    def teardown(self, worker: Any) -> None:
+        for pool in self.pools:
+            pool.close()
+
+
+class _Janitor(SchedulerPlugin):
+    """Removes the host when its client goes, even by kill -9."""
+
+    def __init__(self, name: str, client: str) -> None:
+        self.name, self.client = name, client
+
+    def remove_client(self, scheduler: Any, client: str) -> None:
+        if client == self.client:
+            scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, self.name)
+            scheduler.remove_plugin(self.name)
+
+
+def _run(name: str, task: bytes) -> Any:
+    return get_worker().plugins[name].run(task)
+
+
+class Cluster:
+    def __init__(self, address: str, work: Any, modules: Iterable[str], timeout: float | None) -> None:
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"cannot reach a Dask scheduler at {address} ({describe(error)}). Start one with `dask scheduler`, "
+                "or remove this key to fit locally.",
+                ("execution", "scheduler"),
+            ) from None
+        self._name = f"selector-{uuid.uuid4().hex}"
+        self._own_code = [sys.modules[name] for each in modules for name in local_modules(each) if name in sys.modules]
+        self._running: dict[Any, object] = {}
+        self._done: SimpleQueue[Any] = SimpleQueue()
+        self._threads = 0
+        try:
+            self._await_workers(4 * CONNECT_SECONDS)
+            self._client.register_plugin(_Janitor(self._name, self._client.id), name=self._name)
+            self._client.register_plugin(_Host(self._pack(work), timeout), name=self._name)
+        except Exception as error:
+            self.close()
+            if isinstance(error, RunError):
+                raise
+            raise RunError(
+                f"the cluster cannot run selector ({describe(error)}). Install it on every machine."
+            ) from None
+
+    def _pack(self, value: object) -> bytes:
+        """The user's own modules travel by value, so that workers need no shared disk."""
+        modules = {
+            module for module in self._own_code if module.__name__ not in cloudpickle.list_registry_pickle_by_value()
+        }
+        for module in modules:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return cloudpickle.dumps(value)
+        finally:
+            for module in modules:
+                cloudpickle.unregister_pickle_by_value(module)
+
+    def _await_workers(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        while not (threads := sum(self._client.nthreads().values())):
+            if time.monotonic() > deadline:
+                raise RunError(f"the Dask cluster has had no worker for {seconds:g} s. Start one with `dask worker`.")
+            time.sleep(0.2)
+        self._threads = threads
+
+    def has_room(self) -> bool:
+        return len(self._running) < 2 * self._threads
+
+    def submit(self, ticket: object, task: object) -> None:
+        future = self._client.submit(_run, self._name, self._pack(task), pure=False, retries=2)
+        self._running[future] = ticket
+        future.add_done_callback(self._done.put)
+
+    def _next_done(self) -> Any:
+        while True:
+            try:
+                return self._done.get(timeout=2)
+            except Empty:
+                self._await_workers(NO_WORKER_SECONDS)
+
+    def collect(self) -> tuple[Any, Any]:
+        try:
+            ticket = self._running.pop(future := self._next_done())
+            return ticket, future.result()
+        except KilledWorker:
+            return ticket, Failure("every Dask worker that tried it died; it may have run out of memory")
+        except RunError:
+            raise
+        except Exception as error:
+            raise RunError(f"lost the Dask cluster ({describe(error)}). Finished fits are kept: run again.") from None
+
+    def close(self) -> None:
+        with suppress(Exception):
+            self._client.close(timeout=CONNECT_SECONDS)

@@ -1,0 +1,24 @@
+"""Tries work that could crash its process in another one first."""
+
+import sys
+from collections.abc import Callable
+
+from selector.fitting.execution.pool import Pool
+from selector.fitting.execution.worker import Failure
+
+
+def rehearse(work: Callable[[], object]) -> None:
+    """Raises ValueError if the work raises or crashes."""
+
+    def attempt(_: None) -> bool:
+        work()
+        return True
+
+    pool = Pool(attempt, 1, fork=sys.platform == "linux", timeout=None)
+    try:
+        pool.submit(None, None)
+        outcome = pool.collect()[1]
+    finally:
+        pool.close()
+    if isinstance(outcome, Failure):
+        raise ValueError(outcome.message)

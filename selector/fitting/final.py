@@ -1,0 +1,71 @@
+"""The fits that follow the choice: the stored candidates on all rows, and what importance needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from selector.core.errors import RunError
+from selector.core.folds import Folds
+from selector.core.record import ShuffledScores
+from selector.decision.crossfit import CandidateDecisions
+from selector.fitting.candidates import CrossValidation
+from selector.fitting.engine import Engine, Job
+from selector.fitting.tasks import FinalTask, FoldTask
+
+SHUFFLED_FOLDS = 5
+SHUFFLED_FOLDS_AFTER_SEARCH = 2  # a search's fits hold no shuffled scores, so these folds are fitted again
+
+
+@dataclass(frozen=True)
+class FinalJobs:
+    refits: Mapping[str, Job]  # by fitted member
+    shuffles: Sequence[Mapping[str, Job]]  # by judged fold, then by fitted member of the candidate to ship
+
+    def wait(self, engine: Engine) -> None:
+        engine.wait([*self.refits.values(), *(job for jobs in self.shuffles for job in jobs.values())])
+        for name, job in self.refits.items():
+            if job.failure:
+                raise RunError(
+                    f"{name} could not be refitted on all rows: {job.failure.message}. The fold fits are kept."
+                )
+
+    def shuffled_scores(self) -> tuple[dict[str, ShuffledScores], ...]:
+        return tuple(
+            {name: job.outcome.shuffled for name, job in jobs.items() if not job.failure and job.outcome.shuffled}
+            for jobs in self.shuffles
+        )
+
+
+def start_final_fits(
+    engine: Engine,
+    stored: Sequence[CandidateDecisions],
+    validated: Mapping[str, CrossValidation],
+    folds: Folds,
+    to_store: bool,
+) -> FinalJobs:
+    """The first of `stored` is the candidate to ship. Workers get on with these while the ranking is worked out."""
+    engine.go_local()
+    members = {each.candidate.name: each for candidate in stored for each in candidate.members}
+    refits = {
+        name: engine.request(
+            FinalTask(validated[name].recipes[each.final.number], to_store, threads=max(engine.workers, 1)),
+            counted=False,
+        )
+        for name, each in members.items()
+        if name in validated
+    }
+    shipped = {each.candidate.name: each for each in stored[0].members if each.candidate.name in validated}
+    searched = any(each.candidate.search for each in shipped.values())
+    count = min(SHUFFLED_FOLDS_AFTER_SEARCH if searched else SHUFFLED_FOLDS, len(folds.judged))
+    first_judged = len(folds.folds) - len(folds.judged)
+    shuffles = [
+        {
+            name: engine.request(
+                FoldTask(validated[name].recipes[each.by_fold[index].number], first_judged + index, shuffle=True),
+                counted=False,
+            )
+            for name, each in shipped.items()
+        }
+        for index in range(count)
+    ]
+    engine.dispatch()
+    return FinalJobs(refits, shuffles)

@@ -1,0 +1,1 @@
+"""Estimators that have no portable form, as skops archives."""

@@ -1,0 +1,1 @@
+"""The built-in models as plain arrays and documented formats, which outlive library upgrades."""

@@ -1,0 +1,48 @@
+"""A fitted model with its encoder: features in, raw scores out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from selector.learners.encoding import Encoder
+from selector.tables.features import Features
+
+
+@dataclass(frozen=True)
+class Predictor:
+    encoder: Encoder | None  # None: the model takes the DataFrame as read
+    estimators: list[Any]  # the transforming steps, then the model or its portable form
+    classes: int
+
+    def inputs(self, features: Features) -> Any:
+        return self.encoder.transform(features) if self.encoder else features.frame
+
+    def scores(self, features: Features) -> np.ndarray:
+        return self.scores_of(self.inputs(features))
+
+    def scores_of(self, inputs: Any) -> np.ndarray:
+        """(rows,) for the positive of two classes, otherwise (rows, classes)."""
+        *steps, model = self.estimators
+        for step in steps:
+            inputs = step.transform(inputs)
+        seen = np.asarray(getattr(model, "classes_", range(self.classes))).astype(int)
+        absent = 0.0
+        if hasattr(model, "predict_proba"):
+            found = np.asarray(model.predict_proba(inputs), float)
+        elif hasattr(model, "decision_function"):
+            found = np.asarray(model.decision_function(inputs), float)
+            found = np.column_stack([-found, found]) if found.size == len(found) else found
+            absent = -10.0
+        else:
+            decided = np.asarray(model.predict(inputs)).ravel()
+            if not np.isin(decided, seen).all():
+                raise ValueError("predict returned something other than the class indices that fit was given")
+            found = (decided[:, None] == seen).astype(float)
+        if found.shape != (inputs.shape[0], len(seen)):
+            raise ValueError(f"expected scores shaped {(inputs.shape[0], len(seen))}, found {found.shape}")
+        if not np.isfinite(found).all():
+            raise ValueError("the model returned NaN or infinite scores")
+        scores = np.full((len(found), self.classes), absent)
+        scores[:, seen] = found
+        return scores[:, 1].copy() if self.classes == 2 else scores

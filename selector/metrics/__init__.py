@@ -1,1 +1,0 @@
-"""Confusion matrices, F scores, costs and curves. Needs numpy only."""

@@ -1,0 +1,1 @@
+"""The stored model: its decisions, its evaluation on new rows, and drift."""

@@ -1,0 +1,65 @@
+"""All of the stored model but its predictors. These field names, and those of the records inside, are a format."""
+
+from dataclasses import dataclass
+
+from selector.core.actions import Actions
+from selector.core.costs import CostColumn
+from selector.core.documents import Matrix
+from selector.core.goal import Goal
+from selector.core.labels import Label
+from selector.core.scores import Outside
+from selector.decision.policy import Policy
+from selector.model.drift import Profile
+from selector.tables.features import Column
+
+
+@dataclass(frozen=True)
+class StoredCandidate:
+    name: str
+    members: tuple[str, ...]
+    policy: Policy
+
+
+@dataclass(frozen=True)
+class Promise:
+    """What cross-validation led the user to expect."""
+
+    cost: float
+    low: float | None
+    high: float | None
+    flag_rate: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Description:
+    format_version: int
+    versions: dict[str, str]
+
+    # How to read new rows.
+    target: str
+    labels: tuple[Label, ...]
+    columns: tuple[Column, ...]
+    missing: tuple[str, ...]
+    decimal: str | None
+    separator: str | None
+    group: str | None
+    time: str | None
+
+    # The problem, without its rows.
+    actions: Actions
+    fixed_costs: Matrix
+    deciding_costs: Matrix  # with the means added of the columns that are not known when deciding
+    cost_columns: tuple[CostColumn, ...]
+    goal: Goal
+    prevalence: tuple[float, ...] | None
+
+    # How to decide.
+    shipped: StoredCandidate
+    incumbent: StoredCandidate | None
+    estimators: dict[str, str]  # fitted member -> the name of its files
+    outside: dict[str, Outside]
+    code_folder: str | None  # where the user's own classes were found
+
+    # What new rows are compared with.
+    promise: Promise
+    profiles: tuple[Profile, ...]

@@ -1,0 +1,103 @@
+"""The stored model, unchanged, on new labelled rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from selector.core.costs import Costs
+from selector.core.documents import FORMAT_VERSION
+from selector.core.labels import Classes
+from selector.core.notices import Notice
+from selector.core.problem import Problem
+from selector.core.results.evaluation import Evaluation, IncumbentCost, PromisedCost
+from selector.data.cost_columns import read_cost_columns
+from selector.data.split_column import split_values
+from selector.data.target import labelled_rows
+from selector.model.description import Description, Promise
+from selector.model.drift import Watch
+from selector.model.model import Model
+from selector.ranking.baselines import baselines_of
+from selector.ranking.bootstrap import Bootstrap, Resampled, blocks_of, lead
+from selector.ranking.figures import figures_of
+from selector.ranking.scores import calibration_curve, score_figures
+from selector.tables.table import Table
+
+FEWEST_UNITS = 10  # groups or times; fewer give no interval, so rows are resampled instead
+
+
+def evaluate(model: Model, table: Table) -> Evaluation:
+    about, classes = model.description, Classes(model.classes)
+    table.require([about.target, *(each.column for each in about.cost_columns)])
+    rows, truth, notices = labelled_rows(table, about.target, classes)
+    table = table.take(rows)
+    problem = _problem(about, table, truth)
+    if problem.prevalence and not problem.class_rows.all():
+        problem = problem.as_sampled()
+        notices.append(Notice("one_class", "These rows hold one class, so they cannot be reweighted to `prevalence`."))
+    prediction = model.apply(table)
+    decisions, baselines = prediction.decisions, baselines_of(problem)
+    bootstrap = Bootstrap(replace(problem, goal=replace(problem.goal, metric="cost")), _blocks(about, table), seed=0)
+    drawn = bootstrap.resample(decisions.actions)
+
+    incumbent = None
+    if about.incumbent and all(table.find(name) for name in model.needed_columns(about.incumbent)):
+        theirs = bootstrap.resample(model.apply(table, about.incumbent).decisions.actions)
+        incumbent = IncumbentCost(name=about.incumbent.name, cost=theirs.observed, saving=lead(drawn, theirs))
+    elif about.incumbent:
+        message = f"The incumbent {about.incumbent.name} is not compared, since its columns are not all here."
+        notices.append(Notice("incumbent_missing", message))
+
+    # Under `prevalence` these rows may be sampled at any rate, so their flag rate says nothing.
+    usual_flags = None if problem.prevalence else about.promise.flag_rate
+    watch = Watch(about.profiles if prediction.features.columns else (), usual_flags)
+    watch.add(prediction.features, decisions.actions)
+    notices += [*model.notices, *prediction.notices, *watch.notices()]
+    notices += [*_missed_constraints(problem, decisions.actions), *_broken_promise(about.promise, drawn)]
+    return Evaluation(
+        format_version=FORMAT_VERSION,
+        classes=classes.names,
+        positive=classes.positive,
+        beta=problem.goal.beta,
+        **vars(figures_of(decisions.actions, problem, baselines)),
+        **vars(score_figures(decisions.scores, decisions.probabilities, problem)),
+        name=model.name,
+        rows=len(truth),
+        threshold=model.threshold,
+        interval=drawn.interval(),
+        promised=PromisedCost(value=about.promise.cost, low=about.promise.low, high=about.promise.high),
+        baselines=baselines.constants,
+        incumbent=incumbent,
+        calibration=calibration_curve(decisions.probabilities, problem),
+        drift=tuple(watch.drift()),
+        warnings=tuple(notices),
+    )
+
+
+def _problem(about: Description, table: Table, truth: np.ndarray) -> Problem:
+    scoring_only = [each.column for each in about.cost_columns if not each.known]
+    values = read_cost_columns(table, about.cost_columns, truth, scoring_only)
+    costs = Costs(np.array(about.fixed_costs), about.cost_columns, values)
+    return Problem(truth, about.actions, costs, about.goal, prevalence=about.prevalence)
+
+
+def _blocks(about: Description, table: Table) -> np.ndarray:
+    for role, name in (("time", about.time), ("group", about.group)):
+        if name and table.find(name) and (units := split_values(table, role, name)).max() + 1 >= FEWEST_UNITS:
+            return blocks_of(units, by_time=role == "time", seed=0)
+    return blocks_of(np.arange(len(table)), by_time=False, seed=0)
+
+
+def _missed_constraints(problem: Problem, actions: np.ndarray) -> Iterator[Notice]:
+    """By more than two standard errors, since a constraint holds only on average."""
+    limits = problem.limits
+    rows = limits.base(problem.as_sampled().counts(actions))
+    clearly = limits.shortfalls(problem.counts(actions)) ** 2 * rows > 4 * limits.bounds * (1 - limits.bounds)
+    if missed := [each.kind for each, is_missed in zip(problem.goal.constraints, clearly, strict=True) if is_missed]:
+        yield Notice("constraint_missed", f"These rows clearly miss {', '.join(missed)}.", serious=True)
+
+
+def _broken_promise(promise: Promise, drawn: Resampled) -> Iterator[Notice]:
+    if drawn.interval()[0] > (promise.cost if promise.high is None else promise.high):
+        message = f"The real cost, {drawn.observed:.4g} a row, is clearly above the promised {promise.cost:.4g}."
+        yield Notice("cost_above_promise", message, serious=True)

@@ -1,0 +1,175 @@
+"""The stored model: a plain-data description, and the predictors that it names."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from selector.core.costs import CostColumn, Costs
+from selector.core.errors import InputError, describe
+from selector.core.labels import Classes, Label
+from selector.core.notices import Notice
+from selector.data.cost_columns import read_cost_columns
+from selector.data.outside import outside_scores
+from selector.decision.policy import Decisions
+from selector.learners.predictor import Predictor
+from selector.model.description import Description, StoredCandidate
+from selector.tables.features import Column, Features, read_features
+from selector.tables.frames import with_frame
+from selector.tables.reading import read_table
+from selector.tables.table import Spelling, Table
+
+
+@dataclass(frozen=True)
+class Prediction:
+    features: Features
+    decisions: Decisions
+    expected: np.ndarray  # cost of each action
+    notices: list[Notice]
+
+    @property
+    def saving(self) -> np.ndarray:
+        """Of the action taken, against not flagging."""
+        return self.expected[:, 0] - self.expected[np.arange(len(self.expected)), self.decisions.actions]
+
+
+class Model:
+    """A fitted classifier with its calibration and decision rule.
+
+    Methods take a DataFrame, a dict or Series of one row, or a path. Columns match by name; others are ignored.
+    """
+
+    def __init__(
+        self, description: Description, predictors: Mapping[str, Predictor], notices: Sequence[Notice] = ()
+    ) -> None:
+        self.description, self.predictors = description, dict(predictors)
+        self.notices = tuple(notices)  # about the model itself, from loading it
+        self._classes = Classes(description.labels)
+
+    def __repr__(self) -> str:
+        return f"<selector.Model {self.name!r} for {self.description.target!r}>"
+
+    @property
+    def name(self) -> str:
+        return self.description.shipped.name
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """The labels, in the order of `predict_proba`'s columns. With two, the positive one is last."""
+        return self.description.labels
+
+    @property
+    def threshold(self) -> float | None:
+        """Rows are flagged at or above this calibrated probability; None where no single number says it."""
+        return self.description.shipped.policy.threshold
+
+    def predict(self, rows: Any) -> np.ndarray:
+        """The label decided for each row, or 'review'."""
+        return self.action_labels()[self.apply(self.table(rows)).decisions.actions]
+
+    def predict_proba(self, rows: Any) -> np.ndarray:
+        """Calibrated probabilities, shaped (rows, classes)."""
+        return self.apply(self.table(rows)).decisions.probabilities
+
+    def decide(self, rows: Any, top: int | None = None) -> pd.DataFrame:
+        """What `selector predict` writes. With `top`, only the `top` flags that save most are kept."""
+        table = self.table(rows)
+        prediction = self.apply(table)
+        actions = prediction.decisions.actions
+        if top is not None:
+            self.check_capacity(top)
+            flagged = np.flatnonzero(actions)
+            kept = flagged[most_saving(prediction.saving[flagged], top)]
+            actions = np.where(np.isin(np.arange(len(actions)), kept), actions, 0)
+        return pd.DataFrame(
+            self.output(prediction.decisions.probabilities, prediction.expected, actions), table.frame.index
+        )
+
+    def class_index(self, label: object) -> int:
+        return self._classes.find(label, ())
+
+    def check_capacity(self, top: int) -> None:
+        if len(self.classes) > 2:
+            raise InputError(f"`top` limits flags, which takes two classes; this model has {len(self.classes)}.")
+        if top < 0:
+            raise InputError(f"`top` is a number of rows: expected 0 or more, found {top}.")
+
+    def table(self, rows: Any) -> Table:
+        spelling = Spelling(missing=self.description.missing)
+        if isinstance(rows, str | PathLike):
+            return read_table(Path(rows), self.needed_columns(), spelling)
+        rows = rows.to_dict() if isinstance(rows, pd.Series) else rows
+        rows = [rows] if isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()) else rows
+        return Table.of(rows, spelling)
+
+    def action_labels(self) -> np.ndarray:
+        """An action that decides on a class goes by that class's label, as the user wrote it."""
+        by_name = dict(zip(self._classes.names, self.classes, strict=True))
+        labels = [by_name.get(name, name) for name in self.description.actions.names]
+        plain_numbers = len(set(map(type, labels))) == 1 and not isinstance(labels[0], str)
+        return np.array(labels, dtype=None if plain_numbers else object)
+
+    def output(self, probabilities: np.ndarray, expected: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
+        columns = {"decision": self.action_labels()[actions]}
+        columns |= {f"p_{name}": column for name, column in zip(self._classes.names, probabilities.T, strict=True)}
+        columns["expected_cost"] = expected[np.arange(len(actions)), actions]
+        if len(self.classes) == 2:
+            columns["expected_saving"] = expected[:, 0] - expected[:, 1]
+        return columns
+
+    def _feature_columns(self, candidate: StoredCandidate) -> list[Column]:
+        if not any(name in self.predictors for name in candidate.members):
+            return []
+        as_read = self._takes_frame(candidate)
+        return [column for column in self.description.columns if as_read or column.kind != "unused"]
+
+    def _takes_frame(self, candidate: StoredCandidate) -> bool:
+        return any(self.predictors[name].encoder is None for name in candidate.members if name in self.predictors)
+
+    @property
+    def _known_costs(self) -> tuple[CostColumn, ...]:
+        return tuple(each for each in self.description.cost_columns if each.known)
+
+    def needed_columns(self, candidate: StoredCandidate | None = None) -> list[str]:
+        candidate, outside = candidate or self.description.shipped, self.description.outside
+        return [
+            *(column.name for column in self._feature_columns(candidate)),
+            *(each.column for each in self._known_costs),
+            *(column for name in candidate.members if name in outside for column in outside[name].columns),
+        ]
+
+    def apply(self, table: Table, candidate: StoredCandidate | None = None) -> Prediction:
+        about = self.description
+        candidate = candidate or about.shipped
+        if not len(table):
+            raise InputError(f"{table.origin} has no rows.")
+        table.require(self.needed_columns(candidate))
+        if table.separator == about.separator and about.decimal:
+            table = replace(table, usual_decimal=about.decimal)
+        features, notices = read_features(table, self._feature_columns(candidate))
+        if self._takes_frame(candidate):
+            features = with_frame(features, table)
+        costs = Costs(np.array(about.deciding_costs), self._known_costs, read_cost_columns(table, self._known_costs))
+        members = [
+            outside_scores(about.outside[name], table, self._classes)
+            if name in about.outside
+            else self._scores(name, features, table)
+            for name in candidate.members
+        ]
+        decisions = candidate.policy.apply(members, costs)
+        return Prediction(features, decisions, costs.expected(decisions.probabilities), notices)
+
+    def _scores(self, name: str, features: Features, table: Table) -> np.ndarray:
+        try:
+            return self.predictors[name].scores(features)
+        except Exception as error:
+            raise InputError(f"{name} cannot score the rows of {table.origin}: {describe(error)}") from error
+
+
+def most_saving(savings: np.ndarray, top: int) -> np.ndarray:
+    """The positions of the `top` largest savings, in order; among equals, the earliest."""
+    return np.sort(np.argsort(-savings, kind="stable")[:top])

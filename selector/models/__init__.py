@@ -1,1 +1,0 @@
-"""The model catalogue, and how one model is encoded for, fitted and scored."""

@@ -1,1 +1,0 @@
-"""The final model: predict, evaluate, explain."""

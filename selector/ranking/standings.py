@@ -1,0 +1,93 @@
+"""Gives every candidate in a record its held-out decisions, and puts the candidates in order."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from selector.config.candidates import PORTFOLIO_BLEND
+from selector.config.problem import build_problem
+from selector.config.schema import Config
+from selector.core.errors import RunError
+from selector.core.goal import for_ranking
+from selector.core.problem import Problem
+from selector.core.record import Record
+from selector.decision.crossfit import CandidateDecisions, choose_trials, decide_folds
+from selector.decision.methods import Method, method_for
+
+
+@dataclass(frozen=True)
+class Standings:
+    ordered: tuple[CandidateDecisions, ...]  # best first
+    failed: Mapping[str, str]  # candidate -> error
+    problem: Problem  # over the judged slots
+    shipped: CandidateDecisions
+    incumbent: CandidateDecisions | None
+
+    @property
+    def winner(self) -> CandidateDecisions:
+        return self.ordered[0]
+
+    @property
+    def eligible(self) -> tuple[CandidateDecisions, ...]:
+        """Those that could have won: the feasible ones, or else those that come closest."""
+        return tuple(each for each in self.ordered if each.violation == self.winner.violation)
+
+    @property
+    def stored(self) -> tuple[CandidateDecisions, ...]:
+        """The candidate to ship, then the incumbent that later evaluations compare it with."""
+        if self.incumbent is None or self.incumbent is self.shipped:
+            return (self.shipped,)
+        return self.shipped, self.incumbent
+
+
+def decide(record: Record, config: Config) -> Standings:
+    folds = record.folds
+    problem = build_problem(config, record.rows).take(folds.rows)
+    decided, failed = _decide_each(record, config, problem)
+    if not decided:
+        raise RunError("every candidate failed:" + "".join(f"\n  {name}: {error}" for name, error in failed.items()))
+    if config.ship in failed:
+        raise RunError(f"{config.ship}, the candidate to ship, failed: {failed[config.ship]}")
+
+    judged = problem.take(folds.judged_slots, folds.repeats)
+
+    def standing(each: CandidateDecisions) -> tuple[float, float]:
+        """Those that meet the constraints come first; ties keep the order of the config."""
+        return each.violation, for_ranking(float(judged.loss(judged.confusion(each.held_out.actions))))
+
+    ordered = tuple(sorted(decided.values(), key=standing))
+    return Standings(
+        ordered=ordered,
+        failed=failed,
+        problem=judged,
+        shipped=ordered[0] if config.ship is None else decided[config.ship],
+        incumbent=None if config.incumbent is None else decided.get(config.incumbent),
+    )
+
+
+def _decide_each(
+    record: Record, config: Config, problem: Problem
+) -> tuple[dict[str, CandidateDecisions], dict[str, str]]:
+    lineup = config.lineup
+
+    def method(name: str) -> Method:
+        outside = record.candidates[name].outside if name in record.candidates else None
+        return method_for(name, config, problem, outside)
+
+    choices = {
+        name: choose_trials(candidate, problem, record.folds, method(name), config.search.guide)
+        for name, candidate in record.candidates.items()
+        if name in lineup
+    }
+    decided, failed = {}, {}
+    for name, candidate in lineup.items():
+        wanted = candidate.blend or (name,)
+        members = [choices[member] for member in wanted if member in choices]
+        # The portfolio's blend makes do with the members it has; one the user wrote is what they wrote.
+        lenient = name == PORTFOLIO_BLEND and name not in config.listed
+        if len(members) >= (2 if lenient else len(wanted)):
+            decided[name] = decide_folds(name, members, problem, record.folds, method(name))
+        elif candidate.blend:
+            failed[name] = f"its member {next(member for member in wanted if member not in choices)} failed"
+        else:
+            failed[name] = record.failed.get(name, "the record holds no scores for it")
+    return decided, failed

@@ -1,0 +1,124 @@
+"""record.npz: the out-of-fold record, as arrays and one JSON index of them."""
+
+import io
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import IO
+from zipfile import BadZipFile
+
+import numpy as np
+
+from selector.core.documents import Params, as_json, from_json
+from selector.core.errors import InputError
+from selector.core.folds import Fold, Folds
+from selector.core.labels import Classes, Label
+from selector.core.record import CandidateScores, Record, Rows, ShuffledScores, TrialScores
+from selector.core.results.search import SearchHistory
+from selector.core.scores import Outside
+from selector.store.folder import RECORD, RESULTS
+from selector.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Candidate:
+    name: str
+    trials: tuple[tuple[int | None, Params], ...]
+    seconds: float
+    outside: Outside | None
+    search: SearchHistory | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Index:
+    """All that is no array. Arrays go by position in these lists, since users' names can be any text."""
+
+    labels: tuple[Label, ...]
+    columns: tuple[str, ...]
+    scoring_only: tuple[str, ...]
+    folds: tuple[Fold, ...]
+    repeats: int
+    by_time: bool
+    by_group: bool
+    candidates: tuple[_Candidate, ...]
+    failed: Mapping[str, str]
+    features: tuple[str, ...]
+    shuffled: tuple[tuple[str, ...], ...]
+
+
+def write_record(record: Record, file: IO[bytes]) -> None:
+    rows, folds = record.rows, record.folds
+    arrays = {"positions": rows.positions, "truth": rows.truth, "slot_rows": folds.rows, "units": folds.units}
+    if rows.weights is not None:
+        arrays["weights"] = rows.weights
+    arrays |= {f"column.{number}": values for number, values in enumerate(rows.columns.values())}
+    for number, candidate in enumerate(record.candidates.values()):
+        arrays |= {f"scores.{number}.{trial}": each.scores for trial, each in enumerate(candidate.trials)}
+    for fold, by_member in enumerate(record.shuffled):
+        for member, each in enumerate(by_member.values()):
+            arrays |= {f"shuffled_rows.{fold}.{member}": each.rows, f"shuffled_scores.{fold}.{member}": each.scores}
+    arrays["index"] = np.frombuffer(json.dumps(as_json(_index(record))).encode(), np.uint8)
+    np.savez(file, allow_pickle=False, **arrays)
+
+
+def _index(record: Record) -> _Index:
+    return _Index(
+        labels=record.rows.classes.labels,
+        columns=tuple(record.rows.columns),
+        scoring_only=record.rows.scoring_only,
+        folds=record.folds.folds,
+        repeats=record.folds.repeats,
+        by_time=record.folds.by_time,
+        by_group=record.folds.by_group,
+        candidates=tuple(
+            _Candidate(
+                name=each.name,
+                trials=tuple((trial.number, trial.params) for trial in each.trials),
+                seconds=each.seconds,
+                outside=each.outside,
+                search=each.search,
+            )
+            for each in record.candidates.values()
+        ),
+        failed=record.failed,
+        features=record.features,
+        shuffled=tuple(tuple(by_member) for by_member in record.shuffled),
+    )
+
+
+def read_record(snapshot: Snapshot) -> Record:
+    if snapshot.document(RESULTS)["format_version"] == 1:
+        raise InputError(f"{snapshot.folder} has format version 1, which holds no record. Run its config again.")
+    content = snapshot.content(RECORD)
+    try:
+        return _record(dict(np.load(io.BytesIO(content), allow_pickle=False)))
+    except (ValueError, KeyError, OSError, EOFError, BadZipFile):
+        raise snapshot.damaged(RECORD) from None
+
+
+def _record(arrays: Mapping[str, np.ndarray]) -> Record:
+    index = from_json(_Index, json.loads(arrays["index"].tobytes()))
+    rows = Rows(
+        classes=Classes(index.labels),
+        positions=arrays["positions"],
+        truth=arrays["truth"],
+        weights=arrays.get("weights"),
+        columns={name: arrays[f"column.{number}"] for number, name in enumerate(index.columns)},
+        scoring_only=index.scoring_only,
+    )
+    folds = Folds(index.folds, arrays["slot_rows"], arrays["units"], index.repeats, index.by_time, index.by_group)
+    candidates = {}
+    for number, each in enumerate(index.candidates):
+        trials = tuple(
+            TrialScores(arrays[f"scores.{number}.{place}"], params, trial)
+            for place, (trial, params) in enumerate(each.trials)
+        )
+        candidates[each.name] = CandidateScores(each.name, trials, each.seconds, each.outside, each.search)
+    shuffled = tuple(
+        {
+            name: ShuffledScores(arrays[f"shuffled_rows.{fold}.{member}"], arrays[f"shuffled_scores.{fold}.{member}"])
+            for member, name in enumerate(names)
+        }
+        for fold, names in enumerate(index.shuffled)
+    )
+    return Record(rows, folds, candidates, index.failed, index.features, shuffled)

@@ -1,0 +1,26 @@
+"""results.json and model.json of version 1, in today's shape. They keep their version number."""
+
+from selector.core.actions import REVIEW, TRUE_CLASS, Actions
+from selector.core.documents import Json, as_json
+
+
+def upgrade_results(old: Json) -> Json:
+    report = old["config"].get("report") or {}
+    return old | {
+        "actions": list(old["costs"]["matrix"][old["classes"][0]]),
+        "unit": report.get("unit"),
+        "period": old["period"] and old["period"] | {"per": report.get("per")},
+        "data": old["data"] | {"repeats": old["config"]["validation"]["repeats"]},
+    }
+
+
+def upgrade_model(old: Json) -> Json:
+    actions = Actions.of_classes([str(label) for label in old["labels"]])
+    if len(old["fixed_costs"][0]) > len(old["labels"]):
+        actions = actions.adding(REVIEW, TRUE_CLASS)
+    share = old["goal"]["prevalence"]
+    return old | {
+        "actions": as_json(actions),
+        "cost_columns": [each | {"known": each["column"] not in old["scoring_only"]} for each in old["cost_columns"]],
+        "prevalence": None if share is None else [1 - share, share],
+    }

@@ -1,0 +1,1 @@
+"""Files and frames become typed columns. Nothing here knows of targets or costs."""

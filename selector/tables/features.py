@@ -1,0 +1,148 @@
+"""Column types as plain data, and the arrays that a table becomes under them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from selector.core.errors import InputError
+from selector.core.labels import Label, as_number, plain
+from selector.core.notices import Notice
+from selector.tables.dates import date_part, parse_dates
+from selector.tables.numbers import NO_VALUE, parse_numbers
+from selector.tables.table import Table, is_text
+
+UNSEEN = -1
+
+
+@dataclass(frozen=True)
+class Column:
+    """`unused` columns (free text, constants) reach only models that take the DataFrame as read."""
+
+    name: str
+    kind: Literal["number", "boolean", "category", "date", "unused"]
+    levels: tuple[str, ...] = ()  # a category's values; '' stands for no value
+    parts: tuple[str, ...] = ()  # the numbers a date becomes
+    date_order: str | None = None
+    missing: tuple[str, ...] = ()  # words that stood among the numbers in training
+    # Only for models that take the DataFrame: training's dtype, and its spelling of each level or truth value.
+    dtype: str = ""
+    written: tuple[Label | None, ...] = ()
+
+    @property
+    def number_names(self) -> list[str]:
+        if self.kind == "date":
+            return [f"{self.name} ({part})" for part in self.parts]
+        return [self.name] if self.kind in ("number", "boolean") else []
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        codes = {level: code for code, level in enumerate(self.levels)}
+        # pandas turns NA into a blank on reading, so the same file can arrive with either.
+        gap = next((code for level, code in codes.items() if level in NO_VALUE), UNSEEN)
+        return dict.fromkeys(NO_VALUE, gap) | codes
+
+    @cached_property
+    def _codes_by_number(self) -> dict[float | None, int]:
+        return {as_number(level): code for code, level in enumerate(self.levels)} | {None: UNSEEN}
+
+    def code(self, level: str, was_text: bool) -> int:
+        code = self._codes.get(level, UNSEEN)
+        # A reader that made 7 of 007 has lost the spelling, not the meaning.
+        return code if code != UNSEEN or was_text else self._codes_by_number.get(as_number(level), UNSEEN)
+
+
+@dataclass(frozen=True)
+class Features:
+    """Numbers (NaN for none) and category codes, each shaped (rows, columns), in the order of `columns`."""
+
+    columns: tuple[Column, ...]
+    numbers: np.ndarray
+    codes: np.ndarray
+    frame: pd.DataFrame | None = None  # as read; kept only if a candidate asks for it
+
+    @classmethod
+    def allocate(cls, columns: Sequence[Column], rows: int) -> "Features":
+        numbers = sum(len(column.number_names) for column in columns)
+        categories = sum(column.kind == "category" for column in columns)
+        return cls(
+            tuple(columns), np.empty((rows, numbers), order="F"), np.empty((rows, categories), np.int32, order="F")
+        )
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    @property
+    def categories(self) -> list[Column]:
+        return [column for column in self.columns if column.kind == "category"]
+
+    @property
+    def number_names(self) -> list[str]:
+        return [name for column in self.columns for name in column.number_names]
+
+    def blocks(self) -> list[tuple[Column, np.ndarray]]:
+        """Each used column with a view of its part of `numbers` or `codes`."""
+        found, number, category = [], 0, 0
+        for column in self.columns:
+            if column.kind == "category":
+                found.append((column, self.codes[:, category : (category := category + 1)]))
+            elif column.kind != "unused":
+                found.append((column, self.numbers[:, number : (number := number + len(column.number_names))]))
+        return found
+
+    def take(self, rows: np.ndarray) -> "Features":
+        frame = None if self.frame is None else self.frame.iloc[rows].reset_index(drop=True)
+        return Features(self.columns, self.numbers[rows], self.codes[rows], frame)
+
+
+def category_levels(table: Table, name: str) -> tuple[np.ndarray, list[str]]:
+    """Each row's index into the column's distinct values, in order of appearance; '' is no value."""
+    column = table.column(name)
+    try:
+        codes, values = pd.factorize(column.array, use_na_sentinel=False)
+    except TypeError:
+        raise InputError(
+            f"{table.cell(name, 0)}, but a cell must hold one number, word or date. Drop the column."
+        ) from None
+    missing = set(map(plain, table.spelling.missing))
+    keys = ["" if blank else plain(value) for value, blank in zip(values.tolist(), pd.isna(values), strict=True)]
+    levels: dict[str, int] = {}
+    merged = [levels.setdefault("" if key in missing else key, len(levels)) for key in keys]
+    return np.array(merged, np.int32)[codes], list(levels)
+
+
+def stray_notice(table: Table, column: Column, strays: np.ndarray) -> Notice:
+    return Notice(
+        "stray_values",
+        f"{table.cell(column.name, strays[0])} where a {column.kind} was expected; {len(strays):,} such cell(s) "
+        "count as missing. List the words under `data.missing`, or set the column's type under `data.types`.",
+    )
+
+
+def read_features(table: Table, columns: Sequence[Column]) -> tuple[Features, list[Notice]]:
+    """New rows under the types of training."""
+    features, notices = Features.allocate(columns, len(table)), []
+    for column, block in features.blocks():
+        if column.kind == "category":
+            codes, levels = category_levels(table, column.name)
+            was_text = is_text(table.column(column.name))
+            block[:, 0] = np.array([column.code(level, was_text) for level in levels], np.int32)[codes]
+            continue
+        if column.kind == "date":
+            dates, strays, _ = parse_dates(table, column.name, column.date_order)
+            block[:] = np.column_stack([date_part(dates, part) for part in column.parts])
+        else:
+            block[:, 0], strays = parse_numbers(table, column.name)
+        if len(strays):
+            strays = strays[~table.column(column.name).iloc[strays].map(plain).isin(column.missing)]
+        if 2 * len(strays) > len(table):
+            raise InputError(
+                f"{table.cell(column.name, strays[0])}, but in training this column held a {column.kind}. "
+                "Correct it, or leave it blank."
+            )
+        if len(strays):
+            notices.append(stray_notice(table, column, strays))
+    return features, notices

@@ -1,0 +1,58 @@
+"""`--require` and `--strict`: results as a pass or a fail."""
+
+import operator
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from selector.core.errors import InputError, suggestion
+from selector.core.results.evaluation import Evaluation
+from selector.core.results.ranking import RankedCandidate
+from selector.core.results.run import Results
+
+METRICS = (
+    *("cost", "total_cost", "savings", "accuracy", "precision", "recall", "f1", "f_beta", "specificity", "mcc"),
+    *("flagged", "roc_auc", "average_precision", "brier", "p_best"),
+)
+_COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_FORM = re.compile(r"\s*(\w+)\s*(>=|<=|>|<)\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(%?)\s*")
+
+
+@dataclass(frozen=True)
+class Requirement:
+    metric: str
+    comparison: str
+    bound: float
+
+
+def parse_requirement(text: str) -> Requirement:
+    if not (found := _FORM.fullmatch(text)):
+        raise InputError(f"--require {text!r}: expected a metric, a comparison and a number, as in 'savings>=0.2'.")
+    if found[1] not in METRICS:
+        raise InputError(f"--require {text!r}: unknown metric {found[1]!r}. {suggestion(found[1], METRICS)}")
+    return Requirement(found[1], found[2], float(found[3]) / (100 if found[4] else 1))
+
+
+def unmet(found: Results | Evaluation, requirements: Sequence[Requirement], strict: bool) -> list[str]:
+    figures = _shipped_figures(found) if isinstance(found, Results) else found
+    problems = []
+    for each in requirements:
+        value = getattr(figures, each.metric, None)
+        if value is None or not _COMPARISONS[each.comparison](value, each.bound):
+            actual = "undefined" if value is None else f"{value:.4g}"
+            problems.append(f"{each.metric}{each.comparison}{each.bound:g}: it is {actual}")
+    counts = {"warning(s)": len(found.warnings)}
+    if isinstance(found, Results):
+        counts["failed candidate(s)"] = len(found.failed)
+    return problems + [f"--strict: {count} {what}" for what, count in counts.items() if strict and count]
+
+
+def _shipped_figures(results: Results) -> RankedCandidate:
+    """A gate must not pass on a flattering number, so the winner's figures are the corrected ones."""
+    row, estimate = results.row(results.shipped), results.estimate
+    if row.name != results.winner:
+        return row
+    metric: dict[str, Any] = {results.rank_by: estimate.value}
+    total_cost = estimate.cost * results.data.judged_rows
+    return replace(replace(row, **metric), cost=estimate.cost, savings=estimate.savings, total_cost=total_cost)

@@ -1,0 +1,154 @@
+"""Everything that is settled, and checked, before any fit."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow
+
+from selector.config.candidates import Candidate
+from selector.config.schema import Config
+from selector.config.source import Source
+from selector.core import limits
+from selector.core.errors import InputError, Key, listing
+from selector.core.folds import Folds
+from selector.core.notices import Notice
+from selector.data.checks import Subject, run_checks
+from selector.data.dataset import Dataset, build_dataset
+from selector.data.folds import holdout_rows, make_folds
+from selector.data.target import find_classes
+from selector.decision.methods import method_for
+from selector.learners.encoding import widest
+from selector.tables.reading import read_table
+from selector.tables.table import Spelling, Table
+
+if TYPE_CHECKING:
+    from selector.learners.recipe import Recipe, Space
+
+
+@dataclass(frozen=True)
+class Plan:
+    config: Config
+    folder: Path  # that paths in the config are relative to
+    header: Table  # the data's columns and spelling, without its rows
+    dataset: Dataset
+    holdout: Table | None
+    folds: Folds
+    recipes: dict[str, tuple["Recipe", "Space"]]
+    notices: tuple[Notice, ...]
+
+    @property
+    def most_fits(self) -> int:
+        return len(self.folds.folds) * sum(
+            self.config.search.trials if space else 1 for _, space in self.recipes.values()
+        )
+
+    def outline(self) -> list[str]:
+        """What a run would do, in words."""
+        data, validation = self.dataset, self.config.validation
+        counts = ", ".join(
+            f"{name} {count:,}" for name, count in zip(data.classes.names, data.problem.class_rows, strict=True)
+        )
+        kinds = Counter(column.kind for column, _ in data.features.blocks())
+        by = "".join(f" by {role} ({name})" for role, name in validation.columns.items())
+        return [
+            f"Data: {len(data):,} rows; target {data.target}: {counts}"
+            + (f"; positive: {data.classes.positive}" if data.classes.positive else ""),
+            f"Features: {', '.join(f'{count} {kind}' for kind, count in kinds.items()) or 'none'}",
+            f"Left out: {', '.join(f'{name} ({why})' for name, why in data.left_out.items()) or 'nothing'}",
+            f"Validation: {len(self.folds.judged) // validation.repeats} folds{by}, {validation.repeats} repeat(s)"
+            + (f", {len(self.holdout):,} rows held out" if self.holdout else ""),
+            f"Candidates: {', '.join(self.config.lineup)}",
+            f"A run would make up to {self.most_fits:,} fold fits and rank by {self.config.rank_by}.",
+        ]
+
+
+def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
+    """`data` is a DataFrame that replaces `data.path`."""
+    with source.locating():
+        spelling = Spelling(config.data.decimal, config.data.dates, config.data.missing)
+        table = _read(source, config, ("data", "path"), config.data.path) if data is None else Table.of(data, spelling)
+        target = table.header(config.data.target, ("data", "target"))
+        classes = find_classes(table, target).with_positive(config.data.positive, ("data", "positive"))
+        dataset, holdout = _set_aside(source, config, table, build_dataset(table, config, classes))
+        config = _with_default_repeats(config, len(dataset))
+        folds, about_folds = make_folds(dataset, config.validation)
+        checked = run_checks(Subject(table, dataset, folds, config.validation, holdout))
+        header = table.take(np.arange(0))
+        del table
+        pyarrow.default_memory_pool().release_unused()  # before workers are forked
+
+        recipes = {}
+        for name, candidate in config.lineup.items():
+            outside = dataset.outside[name][0] if name in dataset.outside else None
+            method_for(name, config, dataset.problem, outside)  # refuses a tuner that does not suit the problem
+            if candidate.kind == "model":
+                recipes[name] = _recipe(name, candidate, dataset, source)
+        return Plan(
+            config=config,
+            folder=source.folder,
+            header=header,
+            dataset=dataset,
+            holdout=holdout,
+            folds=folds,
+            recipes=recipes,
+            notices=(*dataset.notices, *about_folds, *checked),
+        )
+
+
+def _with_default_repeats(config: Config, rows: int) -> Config:
+    """On small data, one split is too noisy to choose well among the portfolio, and more are cheap."""
+    validation = config.validation
+    if config.listed or "repeats" in validation.model_fields_set or validation.time or validation.fold:
+        return config
+    repeats = 4 if rows <= 3000 else 2 if rows <= 6000 else 1
+    return config.model_copy(update={"validation": validation.model_copy(update={"repeats": repeats})})
+
+
+def _read(source: Source, config: Config, key: Key, path: str | None) -> Table:
+    data = config.data
+    if path is None:
+        raise InputError("this key is required. Name the data file.", key)
+    spelling = Spelling(data.decimal, data.dates, data.missing)
+    try:
+        return read_table(source.folder / Path(path).expanduser(), [data.target], spelling, data.sheet)
+    except InputError as error:
+        raise InputError(str(error), key) from None
+
+
+def _set_aside(source: Source, config: Config, table: Table, dataset: Dataset) -> tuple[Dataset, Table | None]:
+    holdout = config.validation.holdout
+    if holdout is None:
+        return dataset, None
+    if isinstance(holdout, str):
+        return dataset, _read(source, config, ("validation", "holdout"), holdout)
+    held = holdout_rows(dataset, config.validation, holdout)
+    kept = dataset.rows.positions[~held]
+    # Built again, so that not even a column's type is learnt from the holdout.
+    training = build_dataset(table.take(kept), config, dataset.classes)
+    unlabelled = tuple(notice for notice in dataset.notices if notice.code == "unlabelled_rows")
+    training = replace(training, rows=replace(training.rows, positions=kept), notices=unlabelled + training.notices)
+    return training, table.take(dataset.rows.positions[held])
+
+
+def _recipe(name: str, candidate: Candidate, dataset: Dataset, source: Source) -> tuple["Recipe", "Space"]:
+    from selector.learners.recipe import build_recipe
+
+    recipe, space = build_recipe(name, candidate, dataset.classes, source.folder)
+    features = dataset.features
+    if not (features.blocks() if recipe.encoding else features.columns):
+        raise InputError(
+            f"no feature is left to learn from; left out: {listing(dataset.left_out) or 'none'}. Put a column back "
+            "with `data.keep`, or rank only `scores` and `labels`.",
+            ("data",),
+        )
+    width = widest(features, recipe.encoding, dataset.problem.classes) if recipe.encoding else 0
+    if width > limits.ENCODED_WIDTH or width * len(dataset) > limits.ENCODED_CELLS:
+        raise InputError(
+            f"the features encode to {width:,} columns of {len(dataset):,} rows, over the limit of "
+            f"{limits.ENCODED_WIDTH:,} columns or {limits.ENCODED_CELLS:,} cells. Drop some columns.",
+            ("candidates", name),
+        )
+    return recipe, space

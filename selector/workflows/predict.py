@@ -1,0 +1,139 @@
+"""`selector predict`: a file in, a file out, a batch at a time."""
+
+import csv
+import io
+import pickle
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from selector.core.errors import InputError
+from selector.core.files import whole_file
+from selector.core.notices import Notice
+from selector.model.drift import Watch
+from selector.model.model import Model, most_saving
+from selector.report.text import FORMULA, spreadsheet_text
+from selector.store.folder import MODEL
+from selector.store.model_file import read_model
+from selector.store.snapshot import take_snapshot
+from selector.tables.reading import read_batches
+from selector.tables.table import Spelling, Table, as_text, matches
+
+MOST_NOTICES = 20
+
+
+@dataclass(frozen=True)
+class _Batch:
+    ids: dict[str, pd.Series]
+    probabilities: np.ndarray
+    expected: np.ndarray
+    actions: np.ndarray
+    saving: np.ndarray
+
+
+def predict_file(
+    folder: Path,
+    data: Path,
+    out: Path | IO[bytes],
+    spelling: Spelling,
+    sheet: str | None,
+    trust: Sequence[str],
+    ids: Sequence[str],
+    top: int | None,
+) -> list[Notice]:
+    model = read_model(take_snapshot(folder, [MODEL]), trust)
+    tables = read_batches(data, model.needed_columns(), replace(spelling, missing=model.description.missing), sheet)
+    parquet = isinstance(out, Path) and out.suffix == ".parquet"
+    with whole_file(out) if isinstance(out, Path) else nullcontext(out) as file:
+        return predict_batches(model, tables, file, ids, top, parquet)
+
+
+def predict_batches(
+    model: Model, tables: Iterable[Table], out: IO[bytes], ids: Sequence[str], top: int | None, parquet: bool
+) -> list[Notice]:
+    about = model.description
+    watch = Watch(about.profiles if set(about.estimators) & set(about.shipped.members) else (), about.promise.flag_rate)
+    notices = list(model.notices)
+
+    def decided() -> Iterator[_Batch]:
+        for table in tables:
+            if table.blank_rows and len(notices) < MOST_NOTICES:
+                message = f"Skipped {table.blank_rows:,} empty row(s) among the data; use --id to match rows up."
+                notices.append(Notice("empty_rows", message))
+            prediction = model.apply(table)
+            watch.add(prediction.features, prediction.decisions.actions)
+            notices.extend(prediction.notices[: MOST_NOTICES - len(notices)])
+            carried = {name: table.column(name) for name in ids}
+            yield _Batch(
+                carried,
+                prediction.decisions.probabilities,
+                prediction.expected,
+                prediction.decisions.actions,
+                prediction.saving,
+            )
+
+    if top is not None:
+        model.check_capacity(top)
+    batches = decided() if top is None else _within_capacity(decided(), top)
+    (_write_parquet if parquet else _write_csv)((_columns(model, batch) for batch in batches), out)
+    return [*notices, *watch.notices()]
+
+
+def _within_capacity(batches: Iterable[_Batch], top: int) -> Iterator[_Batch]:
+    """Spools the batches to disk while keeping only the best `top` flags in memory."""
+    rows, savings, start, count = np.array([], int), np.array([]), 0, 0
+    with tempfile.TemporaryFile() as spool:
+        for batch in batches:
+            flagged = np.flatnonzero(batch.actions)
+            rows, savings = np.append(rows, start + flagged), np.append(savings, batch.saving[flagged])
+            kept = most_saving(savings, top)
+            rows, savings, start, count = rows[kept], savings[kept], start + len(batch.actions), count + 1
+            pickle.dump(batch, spool)
+        spool.seek(0)
+        start = 0
+        for _ in range(count):
+            batch = pickle.load(spool)
+            chosen = np.isin(np.arange(start, start := start + len(batch.actions)), rows)
+            yield replace(batch, actions=np.where(chosen, batch.actions, 0))
+
+
+def _columns(model: Model, batch: _Batch) -> pa.Table:
+    columns = model.output(batch.probabilities, batch.expected, batch.actions)
+    if clash := set(batch.ids) & set(columns):
+        raise InputError(f"--id {clash.pop()}: the output has a column of that name already. Rename yours.")
+    columns["decision"] = pa.array(list(map(str, model.action_labels())), pa.large_string()).take(batch.actions)
+    return pa.table({name: as_text(column) for name, column in batch.ids.items()} | columns)
+
+
+def _write_parquet(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
+    import pyarrow.parquet
+
+    first = next(tables)
+    with pyarrow.parquet.ParquetWriter(out, first.schema) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)
+
+
+def _write_csv(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
+    for number, table in enumerate(tables):
+        if number == 0:
+            header = io.StringIO()
+            csv.writer(header, lineterminator="\n").writerow(map(spreadsheet_text, table.column_names))
+            out.write(header.getvalue().encode())
+        quoting = "none"
+        for position, field in enumerate(table.schema):
+            if field.type == pa.large_string():
+                text = pc.replace_substring_regex(table[position], FORMULA, r"'\0")
+                table = table.set_column(position, field, text)
+                quoting = "needed" if matches(text, r'[",\r\n]').any() else quoting
+        pyarrow.csv.write_csv(table, out, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting))

@@ -1,0 +1,59 @@
+"""The model that a run stores."""
+
+from selector.core.documents import FORMAT_VERSION, frozen_matrix
+from selector.core.results.ranking import Ranking
+from selector.core.versions import versions
+from selector.fitting.final import FinalJobs
+from selector.learners.user_code import local_modules
+from selector.model.description import Description, Promise, StoredCandidate
+from selector.model.drift import profile
+from selector.model.model import Model
+from selector.ranking.standings import Standings
+from selector.workflows.plan import Plan
+
+
+def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: FinalJobs) -> Model:
+    config, dataset, problem = plan.config, plan.dataset, plan.dataset.problem
+    stored = [
+        StoredCandidate(each.name, tuple(member.candidate.name for member in each.members), each.policy)
+        for each in standings.stored
+    ]
+    members = {name for candidate in stored for name in candidate.members}
+    has_own_code = any(local_modules(module) for job in final.refits.values() for module in job.task.recipe.modules)
+    description = Description(
+        format_version=FORMAT_VERSION,
+        versions=versions(),
+        target=dataset.target,
+        labels=dataset.classes.labels,
+        columns=dataset.features.columns,
+        missing=config.data.missing,
+        decimal=plan.header.decimal,
+        separator=plan.header.separator,
+        group=config.validation.group,
+        time=config.validation.time,
+        actions=problem.actions,
+        fixed_costs=frozen_matrix(problem.costs.fixed),
+        deciding_costs=frozen_matrix(problem.deciding_costs.fixed),
+        cost_columns=problem.costs.columns,
+        goal=problem.goal,
+        prevalence=problem.prevalence,
+        shipped=stored[0],
+        incumbent=stored[1] if len(stored) > 1 else None,
+        estimators={name: job.key for name, job in final.refits.items()},
+        outside={name: outside for name, (outside, _) in dataset.outside.items() if name in members},
+        code_folder=str(plan.folder) if has_own_code else None,
+        promise=_promise(ranking),
+        profiles=profile(dataset.features),
+    )
+    return Model(description, {name: job.outcome.predictor for name, job in final.refits.items()})
+
+
+def _promise(ranking: Ranking) -> Promise:
+    row, estimate = ranking.row(ranking.shipped), ranking.estimate
+    cost, (low, high) = row.cost, row.interval
+    if ranking.shipped == ranking.winner:
+        cost, low, high = estimate.cost, estimate.low, estimate.high
+    # The interval is one of the ranking metric.
+    return (
+        Promise(cost, low, high, row.flagged) if ranking.rank_by == "cost" else Promise(cost, None, None, row.flagged)
+    )

@@ -1,0 +1,105 @@
+"""A run's results: its ranking, and what only the data and the fits can add."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from selector.config.writing import resolved_config
+from selector.core.notices import Note, Notice
+from selector.core.record import Record
+from selector.core.results.ranking import RankedCandidate, Ranking
+from selector.core.results.run import Coefficient, DataSummary, Explanation, FitCounts, Results
+from selector.core.versions import versions
+from selector.fitting.candidates import CrossValidation
+from selector.fitting.engine import Engine
+from selector.fitting.final import FinalJobs
+from selector.learners.archive.files import trust_options
+from selector.model.evaluation import evaluate
+from selector.model.model import Model
+from selector.ranking.importance import importances
+from selector.ranking.notices import ranking_notices
+from selector.ranking.standings import Standings
+from selector.workflows.plan import Plan
+
+MOST_COEFFICIENTS = 30
+
+
+def gather_results(
+    plan: Plan,
+    record: Record,
+    standings: Standings,
+    ranking: Ranking,
+    validated: Mapping[str, CrossValidation],
+    final: FinalJobs,
+    model: Model,
+    engine: Engine,
+) -> Results:
+    holdout = None if plan.holdout is None else evaluate(model, plan.holdout)
+    notices = [*ranking_notices(ranking), *plan.notices]
+    for row in ranking.ranking:
+        if row.name in validated:
+            notices += [*validated[row.name].notices, *_search_edges(row, plan)]
+    notices += _about_storing(final)
+    for each in holdout.warnings if holdout else ():
+        notices.append(replace(each, code=f"holdout_{each.code}", message=f"Holdout: {each.message}"))
+    return Results(
+        **vars(ranking),
+        warnings=tuple(each for each in notices if not isinstance(each, Note)),
+        notes=tuple(each.message for each in notices if isinstance(each, Note)),
+        holdout=holdout,
+        explanation=Explanation(
+            importances=importances(record, standings), coefficients=_coefficients(final, ranking.shipped)
+        ),
+        fits=FitCounts(computed=engine.computed, reused=engine.reused),
+        data=_data_summary(plan, fingerprint=engine.keys.data[:16]),
+        config=resolved_config(plan.config, plan.folder),
+        versions=versions(),
+    )
+
+
+def _search_edges(row: RankedCandidate, plan: Plan) -> Iterator[Notice]:
+    if row.search is None:
+        return
+    from selector.fitting.space import at_edges
+
+    (recipe, space), best = plan.recipes[row.name], row.search.best_params
+    for key, end in at_edges(space, best).items():
+        # A built-in range that ends at the library's default ends at a natural bound, such as a leaf of 1.
+        if plan.config.lineup[row.name].search != "auto" or end != recipe.value(key):
+            yield Notice(
+                "search_edge",
+                f"{row.name}: the best {key}, {best[key]:.4g}, lies at the edge of its range. Try going past {end:g}.",
+            )
+
+
+def _about_storing(final: FinalJobs) -> Iterator[Notice]:
+    for name, job in final.refits.items():
+        fit = job.outcome
+        if fit.not_stored:
+            yield Notice("model_not_stored", f"{name} cannot be stored ({fit.not_stored}), so `predict` will not work.")
+        if fit.needs_trust:
+            yield Note(
+                "needs_trust",
+                f"{name} holds code of your own, so `predict` and `evaluate` will need "
+                f"{trust_options(fit.needs_trust)} (in Python, trust=[...]).",
+            )
+
+
+def _coefficients(final: FinalJobs, shipped: str) -> tuple[Coefficient, ...]:
+    by_input = final.refits[shipped].outcome.coefficients if shipped in final.refits else {}
+    largest = sorted(by_input, key=lambda name: -max(map(abs, by_input[name])))
+    return tuple(Coefficient(input=name, values=by_input[name]) for name in largest[:MOST_COEFFICIENTS])
+
+
+def _data_summary(plan: Plan, fingerprint: str) -> DataSummary:
+    dataset, folds = plan.dataset, plan.folds
+    return DataSummary(
+        target=dataset.target,
+        rows=len(dataset),
+        judged_rows=len(folds.rows[folds.judged_slots]) // folds.repeats,
+        class_counts=dict(zip(dataset.classes.names, dataset.problem.class_rows.tolist(), strict=True)),
+        folds=len(folds.judged) // folds.repeats,
+        repeats=folds.repeats,
+        features={column.name: column.kind for column, _ in dataset.features.blocks()},
+        left_out=dataset.left_out,
+        fingerprint=fingerprint,
+    )
