@@ -30,9 +30,8 @@ JOBS = {name: {name: candidate} for name, candidate in BUILT_IN.items()} | {
     "blend": BUILT_IN | {"blend": {"blend": list(NAMES)}},
     "pipeline": {"pipeline": make_pipeline(StandardScaler(), RandomForestClassifier(10))},
     "boosting": {"boosting": GradientBoostingClassifier(n_estimators=10)},
-}
-SINCE_VERSION_2 = {
     "calibrated": {"calibrated": CalibratedClassifierCV(RandomForestClassifier(5), cv=2)},
+    "margins": {"margins": CalibratedClassifierCV(LogisticRegression(), method="isotonic", cv=2)},
     "splines": {"splines": make_pipeline(SplineTransformer(), LogisticRegression(max_iter=1000))},
 }
 
@@ -48,7 +47,7 @@ def table(seed, classes):
 
 def store(home, format_version):
     for classes in (2, 3):
-        for name, candidates in (JOBS | (SINCE_VERSION_2 if format_version > 1 else {})).items():
+        for name, candidates in JOBS.items():
             config = {"data": {"target": "y"}, "costs": {"default": 1}, "candidates": candidates, "ship": name}
             config |= {"validation": {"folds": 2}, "execution": {"workers": 0}}
             folder = home / f"{name}_{classes}"
@@ -69,7 +68,7 @@ def check(homes):
                 warnings.filterwarnings("ignore", ".*stored without probe rows")
                 found = result.model.predict_proba(folder / "new.csv")
             gaps[folder.name] = np.abs(found - np.load(folder / "expected.npy")).max()
-        assert len(gaps) >= 2 * len(JOBS) and max(gaps.values()) <= 1e-5, gaps
+        assert len(gaps) == 2 * len(JOBS) and max(gaps.values()) <= 1e-5, gaps
         print(
             f"{len(gaps)} models of format version {result.results['format_version']}, from scikit-learn {made_with} "
             f"to {sklearn.__version__}: the largest difference is {max(gaps.values()):.1e}"

@@ -21,4 +21,4 @@ def rehearse(work: Callable[[], object]) -> None:
     finally:
         pool.close()
     if isinstance(outcome, Failure):
-        raise ValueError(outcome.message)
+        raise ValueError(outcome.message.removeprefix("ValueError: "))

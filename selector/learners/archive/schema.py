@@ -18,6 +18,21 @@ def path_of(node: Json) -> str:
     return f"{node['__module__']}.{node['__class__']}"
 
 
+def as_tuple(*nodes: Json) -> Json:
+    return {"__class__": "tuple", "__module__": "builtins", "__loader__": "TupleNode", "content": list(nodes)}
+
+
+def as_call(node: Json, function: Callable[..., Any], arguments: Json) -> Json:
+    """What stands for `node` if its object is to be made by calling `function`."""
+    return {
+        "__class__": function.__name__,
+        "__module__": function.__module__,
+        "__loader__": "ConstructorFromReduceNode",
+        "__id__": node.get("__id__"),
+        "content": arguments,
+    }
+
+
 def with_nodes_changed(archive: bytes, change: Callable[[Json], Json]) -> bytes:
     def hook(entry: Json) -> Json:
         return change(entry) if isinstance(entry.get("__loader__"), str) else entry

@@ -43,6 +43,10 @@ def rebuild(kind: str, parts: tuple[Any, ...]) -> Any:
         return pd.CategoricalDtype(*parts)
     if kind == "dtype":
         return pd.api.types.pandas_dtype(*parts)
+    return rebuild_spline(*parts)
+
+
+def rebuild_spline(*parts: Any) -> Any:
     from scipy.interpolate import BSpline
 
     return BSpline(*parts)

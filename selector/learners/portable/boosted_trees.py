@@ -6,10 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from selector.learners.portable.form import Form, NotPortable, State, check_children, state_of, with_negative
+from selector.learners.portable.form import (
+    THREADED_ROWS,
+    Form,
+    NotPortable,
+    State,
+    check_children,
+    state_of,
+    with_negative,
+)
 from selector.learners.portable.lightgbm_text import MISSING_GO_LEFT, MISSING_IS_NAN, Ensemble, Tree, parse
 
-THREADED_ROWS = 1000  # under this, starting threads takes longer than scoring
 LARGEST = 1e300  # stands for infinity, as in LightGBM's own text
 
 

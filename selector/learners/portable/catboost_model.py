@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from selector.learners.portable.form import Form, State, require
+from selector.learners.portable.form import THREADED_ROWS, Form, State, require
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class CatBoost(Form):
         check_classifier(self._classifier)
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
-        return self._classifier.predict_proba(inputs, thread_count=1)
+        return self._classifier.predict_proba(inputs, thread_count=1 if len(inputs) < THREADED_ROWS else -1)
 
 
 def check_classifier(classifier: Any) -> None:

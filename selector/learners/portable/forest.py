@@ -60,16 +60,17 @@ class Forest(Form):
         )
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
-        rows, walkway = np.ascontiguousarray(inputs, np.float32), self._walkway
-        if len(rows) <= WALKS:
-            return self._votes(rows, walkway)
+        walkway = self._walkway
+        if len(inputs) <= WALKS:
+            return self._votes(inputs, walkway)
         from joblib import cpu_count
 
-        parts = np.array_split(rows, -(-len(rows) // WALKS))
+        parts = np.array_split(inputs, -(-len(inputs) // WALKS))
         with ThreadPoolExecutor(cpu_count()) as threads:
             return np.concatenate(list(threads.map(lambda part: self._votes(part, walkway), parts)))
 
-    def _votes(self, rows: np.ndarray, walkway: _Walkway) -> np.ndarray:
+    def _votes(self, inputs: np.ndarray, walkway: _Walkway) -> np.ndarray:
+        rows = np.ascontiguousarray(inputs, np.float32)
         total, together = np.zeros((len(rows), len(self.classes_))), max(WALKS // len(rows), 1)
         for start in range(0, len(self.roots), together):
             reached = _walk(walkway, self.roots[start : start + together], rows)

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+THREADED_ROWS = 1000  # under this, starting threads takes longer than scoring
 State = Mapping[str, Any]  # a fitted estimator's attributes
 
 
