@@ -4,6 +4,7 @@ python -m experiments.honesty [--runs 200] [--only NAME]
 """
 
 import argparse
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,8 @@ CANDIDATES = {
     "tree": {"model": "decision_tree", "params": {"max_depth": 4}},
     "boosted": {"model": "lightgbm", "params": {"n_estimators": 30, "num_leaves": 4}},
 }
+TWO = {name: CANDIDATES[name] for name in ("logistic", "boosted")}
+AMOUNT = {"column": "amount"}
 SEARCHED = {"logistic": {}, "tree": {"model": "decision_tree", "search": "auto"}}
 
 
@@ -29,9 +32,12 @@ def draw(rng, rows, intercept, signal):
     return pd.DataFrame(x, columns=list("abcdef")).assign(y=(rng.random(rows) < chance).astype(int)), chance
 
 
-def run(rows, miss, candidates):
-    config = {"data": {"target": "y"}, "costs": {"false_negative": miss, "false_positive": 1}, "candidates": candidates}
-    return selector.run(config | {"execution": {"workers": 0}, "search": {"trials": 20}}, rows)
+def run(rows, miss, candidates, alarm=1):
+    warnings.filterwarnings("ignore", category=selector.SelectorWarning)
+    config = {"data": {"target": "y"}, "costs": {"false_negative": miss, "false_positive": alarm}}
+    return selector.run(
+        config | {"candidates": candidates, "execution": {"workers": 0}, "search": {"trials": 20}}, rows
+    )
 
 
 def coverage(seed, rows, intercept, miss, positives=None):
@@ -41,6 +47,21 @@ def coverage(seed, rows, intercept, miss, positives=None):
     result = run(sample, miss, CANDIDATES)
     fresh, chance = draw(rng, 30_000, intercept, 1)
     true_cost = np.where(result.model.predict(fresh) == 1, 1 - chance, miss * chance).mean()
+    return result.results["estimate"] | {"true": true_cost}
+
+
+def heavy_tails(seed, rows, known):
+    """A miss costs a log-normal amount with sigma 2. If that is not `known` when deciding, it is blank for negatives."""
+    rng = np.random.default_rng(seed)
+
+    def priced(size):
+        table, chance = draw(rng, size, -2.0, 1)
+        return table.assign(amount=rng.lognormal(2, 2, size).round(2) + 0.01), chance
+
+    sample, (fresh, chance) = priced(rows)[0], priced(100_000)
+    result = run(sample if known else sample.assign(amount=sample.amount.where(sample.y == 1)), AMOUNT, TWO, alarm=10)
+    amounts = fresh.amount if known else np.exp(2 + 2**2 / 2)
+    true_cost = np.where(result.model.predict(fresh) == 1, 10 * (1 - chance), amounts * chance).mean()
     return result.results["estimate"] | {"true": true_cost}
 
 
@@ -67,6 +88,9 @@ def summary(runs):
 
 
 STUDIES = {"ample positives": (coverage, 1000, -1.3, 4), "12 positives": (coverage, 300, -4.1, 20, 12)}
+for size in (3000, 1000):
+    STUDIES[f"heavy tails, {size} rows"] = (heavy_tails, size, True)
+    STUDIES[f"heavy tails, {size} rows, known afterwards"] = (heavy_tails, size, False)
 for size in (1000, 300, 100):
     STUDIES[f"noise, {size} rows"] = (on_noise, size, CANDIDATES)
     STUDIES[f"noise, {size} rows, searched"] = (on_noise, size, SEARCHED)

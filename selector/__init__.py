@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from selector.api.arrays import Cut, confusion_metrics, cost_scorer, tune_threshold
     from selector.api.estimator import CostSelector
     from selector.api.runs import Result, load, run
-    from selector.core.errors import InputError, RunError
+    from selector.core.errors import InputError, RunError, SelectorWarning
     from selector.model.model import Model
 
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Model",
     "Result",
     "RunError",
+    "SelectorWarning",
     "confusion_metrics",
     "cost_scorer",
     "load",
@@ -28,7 +29,7 @@ __all__ = [
 _HOMES = {
     "api.runs": ("Result", "load", "run"),
     "api.arrays": ("Cut", "confusion_metrics", "cost_scorer", "tune_threshold"),
-    "core.errors": ("InputError", "RunError"),
+    "core.errors": ("InputError", "RunError", "SelectorWarning"),
     "api.estimator": ("CostSelector",),
     "model.model": ("Model",),
 }

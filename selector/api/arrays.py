@@ -10,15 +10,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from selector.config.constraints import Constraints, read_constraints
+from selector.config.costs import check_direction
 from selector.config.problem import build_problem
 from selector.config.schema import Ranked
 from selector.config.source import open_config
+from selector.core import limits
 from selector.core.actions import REVIEW, Actions
 from selector.core.constraints import limits_of
 from selector.core.costs import CostColumn, Costs, zero_one
 from selector.core.documents import Json, as_json
-from selector.core.errors import InputError
-from selector.core.labels import Classes
+from selector.core.errors import InputError, listing
+from selector.core.labels import Classes, plain
 from selector.core.record import Rows
 from selector.core.sweep import sweep
 from selector.ranking.baselines import baselines_of
@@ -38,11 +40,9 @@ def confusion_metrics(
     settings = {"costs": costs, "beta": beta, "average": average, "rank_by": "cost" if costs else "f1"}
     source = open_config(settings)
     config = source.validate(Ranked)
-    truth, decided = pd.Series(np.asarray(y_true)), pd.Series(np.asarray(y_pred))
-    if len(truth) != len(decided) or not len(truth) or truth.isna().any() or decided.isna().any():
-        raise InputError(
-            f"expected two equally long arrays of labels with no gaps, found {len(truth)} and {len(decided)}."
-        )
+    truth, decided = pd.Series(_labels(y_true, "y_true")), pd.Series(_labels(y_pred, "y_pred"))
+    if len(truth) != len(decided):
+        raise InputError(f"expected two equally long arrays of labels, found {len(truth)} and {len(decided)}.")
     reviewed = (decided == REVIEW) & bool(config.costs and config.costs.review is not None)
     classes = _classes([*truth.unique().tolist(), *decided[~reviewed].unique().tolist()], positive, config)
 
@@ -54,11 +54,64 @@ def confusion_metrics(
 
     with source.locating():
         problem = build_problem(config, Rows(classes, np.arange(len(truth)), indices(truth)))
+        check_direction(problem.mean_costs)
     return as_json(figures_of(indices(decided), problem, baselines_of(problem)))
+
+
+def _labels(given: ArrayLike, name: str) -> np.ndarray:
+    labels = np.asarray(given)
+    if labels.ndim != 1 or not len(labels):
+        raise InputError(f"expected `{name}` to hold one label for each row, found the shape {labels.shape}.")
+    if labels.dtype.kind in "biu":
+        return labels
+    codes, distinct = pd.factorize(labels)
+    if len(distinct) > limits.CLASSES or (labels.dtype.kind == "f" and len(distinct) > 10 and (distinct % 1).any()):
+        raise InputError(f"`{name}` has {len(distinct):,} different values, which look like scores. Give labels.")
+    # NaN among text has become the text 'nan' by now.
+    mixed_in = (
+        () if hasattr(given, "dtype") or labels.dtype.kind != "U" else np.flatnonzero(pd.isna(np.array(given, object)))
+    )
+    blank = np.append([not str(label).strip() for label in distinct], True)[codes]
+    if len(gaps := np.union1d(np.flatnonzero(blank), mixed_in)):
+        raise InputError(f"`{name}` has no label at position {gaps[0]:.0f}. Fill it in, or leave the row out.")
+    return labels
+
+
+def _numbers(given: ArrayLike, name: str, rows: int, one_for_all: bool = False) -> np.ndarray:
+    try:
+        values = np.asarray(given, float)
+    except (ValueError, TypeError):
+        raise InputError(f"expected `{name}` to hold numbers, found {repr(given)[:60]}.") from None
+    if isinstance(given, bool) or values.shape not in ((rows,), *([()] if one_for_all else [])):
+        wanted = "a number, or one" if one_for_all else "one number"
+        raise InputError(f"expected `{name}` to be {wanted} for each of the {rows:,} rows, found {repr(given)[:60]}.")
+    if not np.isfinite(values).all():
+        raise InputError(f"`{name}` holds {values[~np.isfinite(values)].flat[0]}. Give finite numbers.")
+    return values
+
+
+def _is_positive(labels: np.ndarray, positive: Any) -> np.ndarray:
+    """Labels match `positive` as they do in a config. Two plain ones are told without sorting or hashing."""
+    first = labels == labels[0]
+    second = labels[first.argmin()]
+    if np.count_nonzero(labels == second) + np.count_nonzero(first) == len(labels) or first.all():
+        codes, seen = ~first, [labels[0], second]
+    else:
+        codes, seen = pd.factorize(labels)
+    names = Classes(tuple(dict.fromkeys(map(plain, seen))))
+    if len(names.labels) > 2:
+        raise InputError(f"a threshold needs two classes, but there are {len(names.labels)}: {listing(seen)}.")
+    index = names.index(positive)
+    if index is None and len(names.labels) == 2:
+        raise InputError(f"no label equals the positive class {positive!r}. Pass `positive`, one of {listing(seen)}.")
+    is_positive = np.array([index is not None and names.index(label) == index for label in seen])
+    return is_positive[codes] if len(seen) > 2 else np.where(codes, *is_positive[::-1])
 
 
 def _classes(seen: list[Any], positive: Any, config: Ranked) -> Classes:
     """The labels seen, and those that the arguments name, since a small batch may lack some."""
+    if len(set(seen)) > limits.CLASSES:
+        raise InputError(f"there are {len(set(seen)):,} classes, over the limit of {limits.CLASSES}.")
     named = [
         name
         for actual, row in (config.costs.actual if config.costs else {}).items()
@@ -84,6 +137,8 @@ def cost_scorer(costs: Mapping[str, Any], *, positive: Any = None) -> Callable[.
     """A scikit-learn scorer of minus the cost per row, since scikit-learn takes higher to be better."""
     from sklearn.metrics import make_scorer
 
+    # scikit-learn would turn an error at scoring time into NaN.
+    open_config({"costs": costs}).validate(Ranked)
     if positive is None:
         return make_scorer(_mean_cost, greater_is_better=False, costs=costs)
     return make_scorer(_mean_cost, greater_is_better=False, costs=costs, pos_label=positive)
@@ -117,15 +172,11 @@ def tune_threshold(
     They hold on these rows; if they cannot, the result is the closest rule, with `feasible` false.
     The cost is optimistic for new rows.
     """
-    labels, values = np.asarray(y_true), np.asarray(scores, float)
-    if labels.shape != values.shape or values.ndim != 1 or not len(values) or not np.isfinite(values).all():
-        raise InputError(f"expected one finite score for each label, found shapes {labels.shape} and {values.shape}.")
-    truth = (labels == positive).view(np.int8)
-    if not truth.any() and (labels != labels[0]).any():
-        raise InputError(f"no label equals the positive class {positive!r}. Pass `positive`.")
-    miss, alarm = np.asarray(false_negative, float), np.asarray(false_positive, float)
-    if any(each.shape not in ((), values.shape) or not np.isfinite(each).all() for each in (miss, alarm)):
-        raise InputError("expected each cost to be a finite number, or one for each row.")
+    labels = _labels(y_true, "y_true")
+    values, truth = _numbers(scores, "scores", len(labels)), _is_positive(labels, positive).view(np.int8)
+    miss = _numbers(false_negative, "false_negative", len(labels), one_for_all=True)
+    alarm = _numbers(false_positive, "false_positive", len(labels), one_for_all=True)
+    check_direction(zero_one(2) * [[alarm.max()], [miss.max()]])
     if miss.ndim or alarm.ndim:
         by_row = {"miss": np.broadcast_to(miss, values.shape), "alarm": np.broadcast_to(alarm, values.shape)}
         costs = Costs(np.zeros((2, 2)), (CostColumn(1, 0, "miss"), CostColumn(0, 1, "alarm")), by_row)

@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
 from selector.api.runs import run
-from selector.core.errors import InputError
+from selector.core.errors import InputError, SelectorWarning
 
 _TARGET, _GROUP = "(target)", "(group)"
 
@@ -92,8 +92,9 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         self.model_, self.results_, self.leaderboard_ = result.model, result.results, result.leaderboard
         self.best_name_, self.threshold_ = self.model_.name, self.model_.threshold
         for problem in self.results_["warnings"]:
-            if problem["code"] in ("target_leak", "infeasible"):
-                warnings.warn(problem["message"], stacklevel=2)
+            warnings.warn(SelectorWarning(problem["message"], problem["code"]), stacklevel=2)
+        for failure in self.results_["failed"]:
+            warnings.warn(SelectorWarning(f"{failure['name']} failed: {failure['error']}", "failed"), stacklevel=2)
         return self
 
     def _config(self, rows: int) -> dict[str, Any]:

@@ -22,7 +22,9 @@ def predict(
     folder: RunFolder,
     data: DataFile,
     out: OutFile = None,
-    top: Annotated[int | None, typer.Option(metavar="N", help="Keep only the N flags that save most.")] = None,
+    top: Annotated[
+        int | None, typer.Option(metavar="N", help="Keep only the N flags or reviews that save most.")
+    ] = None,
     ids: Annotated[list[str] | None, typer.Option("--id", metavar="COL", help="Copy a column to the output.")] = None,
     trust: Trust = None,
     sheet: Sheet = None,
@@ -30,8 +32,6 @@ def predict(
     dates: Dates = None,
 ) -> None:
     """Decide each row of a new file with the stored model."""
-    if out and out.exists() and data.exists() and out.samefile(data):
-        raise InputError(f"--out {out} would overwrite the data. Choose another file.")
     if out and out.suffix.lower() in (".xlsx", ".xls", ".gz", ".tsv", ".json"):
         raise InputError(f"--out {out}: predictions are written as CSV or Parquet. End the name in .csv or .parquet.")
     from selector.report import terminal

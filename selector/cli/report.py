@@ -23,6 +23,10 @@ def report(
     from selector.report.formats import format_for, render
     from selector.store.results_file import read_results
     from selector.store.snapshot import take_snapshot
+    from selector.workflows.outputs import refuse_overwriting
 
-    text = render(read_results(take_snapshot(folder)), format or format_for(out)).encode()
+    snapshot = take_snapshot(folder)
+    if out:
+        refuse_overwriting(out, snapshot)
+    text = render(read_results(snapshot), format or format_for(out)).encode()
     write_whole(out, text) if out else sys.stdout.buffer.write(text)

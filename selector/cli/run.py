@@ -19,7 +19,10 @@ from selector.cli.shared import enforce, planned, requirements_of
 
 def run(
     config: ConfigFile,
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The run folder. [default: runs/NAME]")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The run folder. [default: runs/NAME, or a folder beside it under --set]"),
+    ] = None,
     overrides: Overrides = None,
     as_json: AsJson = False,
     require: Require = None,
@@ -29,9 +32,10 @@ def run(
     requirements = requirements_of(require)
     source, plan = planned(config, overrides)
     from selector.report import terminal
+    from selector.workflows.outputs import default_folder
     from selector.workflows.run import run_plan
 
-    out = out or Path("runs") / config.stem
+    out = out or default_folder(config, overrides or ())
     terminal.show_notices(plan.notices)
     with source.locating(), redirect_stdout(sys.stderr), terminal.progress(plan.most_fits) as on_fit:
         results = run_plan(plan, out, on_fit).results

@@ -12,6 +12,7 @@ from selector.core import limits
 from selector.core.constraints import KINDS
 from selector.core.errors import InputError, Key, suggestion
 
+NO_SPLIT = "none"
 Kind = Literal["number", "category", "date"]
 Decimal = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first"]
@@ -39,7 +40,9 @@ class Validation(Section):
     repeats: Annotated[int, Field(ge=1, le=limits.REPEATS), Whole] = 1
     seed: Annotated[int, Field(ge=0, lt=2**31), Whole] = 0
     group: Name | None = None
+    """Rows that share a value are never split. `none` overrules a group that selector would choose."""
     time: Name | None = None
+    """Each block of time is judged only by what came before. `none` overrules a time that selector would choose."""
     fold: Name | None = None
     holdout: (
         Annotated[
@@ -51,8 +54,12 @@ class Validation(Section):
     """A share of the rows, or a file, that only the final model sees."""
 
     @property
-    def columns(self) -> dict[str, str]:
+    def named(self) -> dict[str, str]:
         return {key: name for key in ("group", "time", "fold") if (name := getattr(self, key)) is not None}
+
+    @property
+    def columns(self) -> dict[str, str]:
+        return {key: name for key, name in self.named.items() if name.lower() != NO_SPLIT}
 
     @model_validator(mode="after")
     def _one_scheme(self) -> Self:
@@ -61,7 +68,7 @@ class Validation(Section):
                 f"{' and '.join(self.columns)} each decide the folds on their own. Keep one, or work out your "
                 "own split in a `fold` column."
             )
-        if self.repeats > 1 and (self.time or self.fold):
+        if self.repeats > 1 and self.columns.keys() & {"time", "fold"}:
             raise InputError(
                 f"folds by `{next(iter(self.columns))}` are the same every time. Remove `repeats`.", ("repeats",)
             )

@@ -25,6 +25,7 @@ class Source:
     folder: Path = field(default_factory=Path.cwd)
     lines: Mapping[Key, int] = field(default_factory=dict)
     overridden: tuple[Key, ...] = ()
+    path: Path | None = None  # of the file, if it is one
 
     def validate(self, schema: type[Schema]) -> Schema:
         with self.locating():
@@ -55,6 +56,7 @@ class Source:
 def open_config(config: ConfigLike, overrides: Sequence[str] = ()) -> Source:
     """A YAML file or a mapping, with each `KEY=VALUE` of `overrides` applied."""
     lines: dict[Key, int]
+    path = None
     if isinstance(config, Mapping):
         document, lines, name, folder = config, {}, "config", Path.cwd()
     else:
@@ -64,7 +66,7 @@ def open_config(config: ConfigLike, overrides: Sequence[str] = ()) -> Source:
         found = "nothing" if document is None else repr(document)[:60]
         raise InputError(f"{name}: expected YAML keys such as `costs:`, found {found}.")
     copied = _plain_copy(document)
-    return Source(copied, name, folder, lines, tuple(_override(copied, text) for text in overrides))
+    return Source(copied, name, folder, lines, tuple(_override(copied, text) for text in overrides), path)
 
 
 def _plain_copy(value: Any, depth: int = 0) -> Any:

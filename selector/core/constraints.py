@@ -99,9 +99,10 @@ class Limits:
         needed = np.minimum(np.ceil(self.bounds * (rows + 1) - 1e-9), rows)
         return np.where(self.spare_rows, ratio(needed, rows), self.bounds)
 
-    def directions(self) -> np.ndarray:
+    def directions(self, bounds: np.ndarray | None = None) -> np.ndarray:
         """For each constraint, the change to the cost matrix that a price of 1 on it amounts to."""
-        return self.signs[:, None, None] * (self.bounds[:, None, None] * self.over - self.counted)
+        bounds = self.bounds if bounds is None else bounds
+        return self.signs[:, None, None] * (bounds[:, None, None] * self.over - self.counted)
 
 
 @lru_cache(maxsize=2)

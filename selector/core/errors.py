@@ -18,6 +18,14 @@ class RunError(RuntimeError):
     """The input was fine, but the job could not be finished."""
 
 
+class SelectorWarning(UserWarning):
+    """How a warning that the command would print reaches a caller in Python. `code` names its kind."""
+
+    def __init__(self, message: str, code: str = "") -> None:
+        super().__init__(message)
+        self.code = code
+
+
 def listing(names: Iterable[object], most: int = 12) -> str:
     quoted = [repr(str(name)[:60]) for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""

@@ -32,12 +32,17 @@ class Folds:
     units: np.ndarray  # of each data row; rows of one unit are never split, and are resampled together
     repeats: int = 1
     by_time: bool = False  # if so, units are moments, in order
-    by_group: bool = False
+    groups: np.ndarray | None = None  # of each data row, where the split has groups
 
     @property
     def judged(self) -> tuple[Fold, ...]:
         """All folds but the block of a time split that only tunes."""
         return tuple(fold for fold in self.folds if fold.tuning)
+
+    @property
+    def count(self) -> int:
+        """The judged folds of one repeat. A block of time is one, even if it is fitted a part at a time."""
+        return len({fold.number for fold in self.judged})
 
     @property
     def judged_slots(self) -> slice:
@@ -48,8 +53,9 @@ class Folds:
 
     def train(self, fold: Fold) -> np.ndarray:
         if self.by_time:
-            earlier = np.sum(self.units < self.units[self.test(fold)].min())
-            return np.argsort(self.units, kind="stable")[:earlier]
+            test = self.test(fold)
+            earlier = np.argsort(self.units, kind="stable")[: np.sum(self.units < self.units[test].min())]
+            return earlier if self.groups is None else earlier[~np.isin(self.groups[earlier], self.groups[test])]
         kept = np.ones(len(self.units), bool)
         kept[self.test(fold)] = False
         return np.flatnonzero(kept)

@@ -26,6 +26,7 @@ class Problem:
     given_weights: np.ndarray | None = None
     prevalence: tuple[float, ...] | None = None
     copies: int = 1  # how often each data row stands here, when repeats are pooled
+    spare_rows: bool = True  # whether tuning keeps the margin of `Limits.tuning_bounds`
 
     @property
     def classes(self) -> int:
@@ -123,7 +124,7 @@ class Problem:
 
     @cached_property
     def tuning_bounds(self) -> np.ndarray:
-        return self.limits.tuning_bounds(self.effective_rows)
+        return self.limits.tuning_bounds(self.effective_rows) if self.spare_rows else self.limits.bounds
 
     def shortfalls(self, counts: np.ndarray) -> np.ndarray:
         """How far a rule that is tuned on these rows falls short of each constraint."""

@@ -13,6 +13,7 @@ from selector.core.folds import Folds
 from selector.core.labels import Classes
 from selector.core.results.search import SearchHistory
 from selector.core.scores import Outside
+from selector.core.split import Split
 
 
 @dataclass(frozen=True)
@@ -70,3 +71,4 @@ class Record:
     features: tuple[str, ...] = ()  # their names, in the order in which they were shuffled
     # For the first judged folds, by fitted member of the stored model.
     shuffled: tuple[Mapping[str, ShuffledScores], ...] = ()
+    split: Split = field(default_factory=Split)

@@ -4,6 +4,7 @@ import platform
 from functools import cache
 from importlib import metadata
 
+FITTING_LIBRARIES = ("scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
 _PACKAGES = ("cost-selector", "scikit-learn", "lightgbm", "numpy", "scipy", "pandas", "optuna", "skops")
 
 

@@ -1,34 +1,79 @@
 """Rows with identical features, which flatter a model if they land on both sides of a split."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
+from selector.data.dependence.entities import CONSTANT, Counts
+from selector.data.dependence.statistics import indicators, merged_classes, persistence
 from selector.tables.features import Features
+
+MOST_COMPARED = 40  # columns
+COMPARED_ROWS = 20_000
 
 
 def _column_hashes(features: Features) -> Iterator[np.ndarray]:
-    yield from (pd.util.hash_array(block[:, 0] + 0.0) for _, block in features.blocks())
+    yield from (
+        _scrambled(np.nan_to_num(block[:, 0] + 0.0, nan=np.inf).view(np.uint64)) for _, block in features.blocks()
+    )
     if features.frame is not None:  # a model that takes the DataFrame also sees free text
         text = (features.frame[column.name] for column in features.columns if column.kind == "unused")
         yield from (pd.util.hash_array(each.astype("str").to_numpy(object)) for each in text)
 
 
-def row_hashes(features: Features, shuffle: np.random.Generator | None = None) -> np.ndarray:
-    hashes = np.zeros(len(features), np.uint64)
-    for column in _column_hashes(features):
-        hashes = hashes * np.uint64(1_000_003) + (column if shuffle is None else shuffle.permutation(column))
+def _scrambled(bits: np.ndarray) -> np.ndarray:
+    """The last step of SplitMix64. Stored models hold these hashes, so they must not depend on a library's version."""
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def _combined(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
+    hashes = np.zeros(rows, np.uint64)
+    for column in columns:
+        hashes = hashes * np.uint64(1_000_003) + column
     return hashes
 
 
-def copies(features: Features, folds: int) -> np.ndarray | None:
-    """An id that copies of a row share. None if there are none, or if repeats are natural in such coarse features."""
-    ids, distinct = pd.factorize(row_hashes(features))
-    repeats = len(ids) - len(distinct)
-    if repeats == 0 or len(distinct) < 4 * folds:
+def row_hashes(features: Features, truth: np.ndarray) -> np.ndarray:
+    """Of the features and the label."""
+    return _scrambled(_combined(chain(_column_hashes(features), [truth.astype(np.uint64)]), len(truth)))
+
+
+def copies(features: Features, truth: np.ndarray, folds: int) -> np.ndarray | None:
+    """An id that copies of a row share. None if there are none, or if equal rows are natural: separate events."""
+    ids, distinct = pd.factorize(_combined(_column_hashes(features), len(truth)))
+    repeats, labels = len(ids) - len(distinct), indicators(merged_classes(truth))
+    if repeats == 0 or len(distinct) < 4 * folds or _is_category(ids, labels):
         return None
     if len(distinct) > len(ids) / 4 and any(len(pd.unique(each)) == len(distinct) for each in _column_hashes(features)):
         return ids  # one column tells the rows apart, and shuffling it alone would change nothing
-    by_chance = len(ids) - len(pd.unique(row_hashes(features, np.random.default_rng(0))))
+    rng = np.random.default_rng(0)
+    shuffled = _combined((rng.permutation(each) for each in _free_columns(features, labels)), len(ids))
+    by_chance = len(ids) - len(pd.unique(shuffled))
     return None if by_chance >= 0.75 * repeats else ids
+
+
+def _is_category(levels: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether the levels recur as stores do: often, by chance, and with labels that differ."""
+    counts = Counts.of(levels)
+    return not counts.few and not counts.even and persistence(levels, labels).share < CONSTANT
+
+
+def _free_columns(features: Features, labels: np.ndarray) -> Iterator[np.ndarray]:
+    """Without those that follow from a category, as its city does from a store. They tell no further rows apart."""
+    if len(features.columns) > MOST_COMPARED:
+        yield from _column_hashes(features)
+        return
+    columns = list(_column_hashes(features))
+    levels = [pd.factorize(column[:COMPARED_ROWS])[0] for column in columns]
+    follows = [False] * len(columns)
+    for index in sorted(range(len(columns)), key=lambda index: -levels[index].max()):
+        if follows[index] or not _is_category(levels[index], labels[:COMPARED_ROWS]):
+            continue
+        example = np.unique(levels[index], return_index=True)[1][levels[index]]
+        for other, codes in enumerate(levels):
+            follows[other] |= other != index and bool((codes == codes[example]).all())
+    yield from (column for column, is_bound in zip(columns, follows, strict=True) if not is_bound)

@@ -1,56 +1,170 @@
-"""Finds columns that give the target away."""
+"""Finds columns that only record the outcome. A measurement that merely separates well is none of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from selector.core.tally import confusion_matrix
-from selector.tables.features import Features
+from selector.tables.features import Column, Features
+from selector.tables.numbers import NO_VALUE
+from selector.tables.table import Table, as_text
 
 MOST_ROWS = 50_000
-FEW_VALUES = 12
 LOG_CHANCE = np.log(1e-10)
+STRAYS = 0.03  # other classes may be this common under a mark, relative to their share of all rows
+SMALL_CLASS, LARGE_CLASS = 0.35, 0.65  # shares of the rows
+FEW_VALUES = 12
+MANY_CLASSES = 10  # among more, as among species, a trait that one class alone has is ordinary
+MOST_PAIRED = 300  # columns
+_PAIRED_ROWS = 200
 
 
-def leaking_columns(features: Features, truth: np.ndarray) -> list[str]:
-    rows = _sample(truth)
-    return [
-        column.name
-        for column, block in features.blocks()
-        if (_tells if column.kind == "category" else _number_tells)(block[rows, 0], truth[rows])
-    ]
+@dataclass(frozen=True)
+class _Labels:
+    """A sample of rows that are independent of each other, in random order."""
+
+    rows: np.ndarray
+    truth: np.ndarray
+    support: np.ndarray
+
+    @classmethod
+    def of(cls, truth: np.ndarray, groups: np.ndarray | None) -> "_Labels":
+        rows = np.random.default_rng(0).choice(len(truth), min(len(truth), MOST_ROWS), replace=False)
+        if groups is not None:  # rows of one group and class are one piece of evidence
+            rows = rows[np.sort(np.unique(groups[rows] * (truth.max() + 1) + truth[rows], return_index=True)[1])]
+        return cls(rows, truth[rows], np.bincount(truth[rows]))
+
+    @property
+    def shares(self) -> np.ndarray:
+        return self.support / len(self.rows)
+
+    def _sure(self, counts: np.ndarray) -> np.ndarray:
+        """Where so many rows are of one class, and so few of others, that it is no chance."""
+        rows = counts.sum(-1, keepdims=True)
+        pure = rows - counts <= STRAYS * (1 - self.shares) * rows
+        return pure & (counts * np.log(np.maximum(self.shares, 1e-12)) < LOG_CHANCE)
+
+    def marks_a_class(self, marked: np.ndarray, coverage: np.ndarray | float) -> bool:
+        """Whether the marked rows are of one class alone, and at least this share of it."""
+        counts = np.bincount(self.truth[marked], minlength=len(self.support))
+        return bool((self._sure(counts) & (counts >= coverage * self.support)).any())
+
+    def levels_mark_a_class(self, codes: np.ndarray) -> bool:
+        """A level that only rules a rare class out is ordinary, so a common class must be nearly all covered."""
+        if len(self.support) > MANY_CLASSES:
+            return False
+        counts = confusion_matrix(codes, self.truth, (int(codes.max()) + 1, len(self.support)))
+        rare = self.shares < 1 / (2 * len(self.support))
+        return bool(
+            ((counts * self._sure(counts)).sum(0) >= np.maximum(np.where(rare, 0.1, 0.95) * self.support, 1)).any()
+        )
+
+    def recoded_by(self, codes: np.ndarray) -> bool:
+        """Whether the other rows of its level tell nearly every row's class."""
+        counts = confusion_matrix(codes, self.truth, (int(codes.max()) + 1, len(self.support)))
+        told = counts.max(1)[counts.sum(1) > 1].sum()
+        wrong_by_guessing = len(self.rows) - self.support.max()
+        levels = np.count_nonzero(counts.any(1))
+        no_chance = (told - levels) * np.log(np.sum(self.shares**2)) < LOG_CHANCE
+        return bool(no_chance and len(self.rows) - told <= 0.02 * wrong_by_guessing)
+
+
+def find_leaks(features: Features, table: Table, truth: np.ndarray, groups: np.ndarray | None) -> dict[str, str]:
+    """The leaking columns, each with the reason in words."""
+    labels, found = _Labels.of(truth, groups), {}
+    for column, block in features.blocks():
+        values = block[labels.rows, 0]
+        if reason := (
+            _of_category(column, values, labels) if column.kind == "category" else _of_number(values, labels)
+        ):
+            found[column.name] = reason
+    for column in features.columns:
+        if column.kind == "unused":  # free text, which a user's own pipeline would see
+            blank = np.asarray(as_text(table.column(column.name).iloc[labels.rows])) == ""
+            if reason := _by_presence(blank, labels):
+                found[column.name] = reason
+    for first, second in _leaking_pairs(features.without(found), labels):
+        found.setdefault(first, f"equal to {second!r}, or not, by class")
+        found.setdefault(second, f"equal to {first!r}, or not, by class")
+    return found
 
 
 def gives_target_away(values: np.ndarray, truth: np.ndarray) -> bool:
-    rows = _sample(truth)
-    return _number_tells(values[rows], truth[rows])
-
-
-def _sample(truth: np.ndarray) -> np.ndarray:
-    """In random order, so that tied values say nothing through the order of the file."""
-    return np.random.default_rng(0).choice(len(truth), min(len(truth), MOST_ROWS), replace=False)
-
-
-def _number_tells(values: np.ndarray, truth: np.ndarray) -> bool:
-    levels = np.unique(values)
-    if len(levels) <= FEW_VALUES:
-        return _tells(np.searchsorted(levels, values), truth)
-    filled = np.where(np.isnan(values), 0, np.where(values == 0, 1, 2))
-    if _tells(filled, truth):
+    """For a cost column. Decisions follow it directly, so there even one that merely separates is refused."""
+    labels = _Labels.of(truth, None)
+    if _of_number(values[labels.rows], labels):
         return True
-    in_order = truth[np.argsort(values)]
-    by_chance = len(truth) * (1 - np.sum((np.bincount(truth) / len(truth)) ** 2))
+    # Rows that share a value and a class, as those of one entity do, count once.
+    labels = _Labels.of(truth, np.unique(values, return_inverse=True)[1])
+    in_order = labels.truth[np.argsort(values[labels.rows], kind="stable")]
+    by_chance = len(in_order) * (1 - np.sum(labels.shares**2))
     return bool(by_chance >= 20 and np.sum(in_order[1:] != in_order[:-1]) <= 0.05 * by_chance)
 
 
-def _tells(codes: np.ndarray, truth: np.ndarray) -> bool:
-    """Whether some values mean one class all but surely, far more often than chance would have it.
+def _needed(labels: _Labels, of_large_class: float) -> np.ndarray:
+    """How much of a class a mark must cover. Marks that hold for some of a large class are common and harmless."""
+    return np.select([labels.shares < SMALL_CLASS, labels.shares < LARGE_CLASS], [0.05, 0.3], of_large_class)
 
-    A value that only rules the rare class out is ordinary, so the largest class must be nearly all covered.
-    """
-    support = np.bincount(truth)
-    _, codes = np.unique(codes, return_inverse=True)
-    counts = confusion_matrix(codes, truth, (int(codes.max()) + 1, len(support)))
-    log_share = np.log(np.maximum(support, 1) / len(truth))
-    sure = (counts >= 0.99 * counts.sum(1, keepdims=True)) & (counts * log_share < LOG_CHANCE)
-    covered = (counts * sure).sum(0) / np.maximum(support, 1)
-    rare = support < len(truth) / (2 * len(support))
-    return bool((covered >= np.where(rare, 0.1, 0.9)).any())
+
+def _by_presence(blank: np.ndarray, labels: _Labels) -> str | None:
+    if not blank.any():
+        return None
+    if labels.marks_a_class(~blank, _needed(labels, 0.3)):
+        return "filled for one class alone"
+    return "blank for one class alone" if labels.marks_a_class(blank, np.maximum(_needed(labels, 0.9), 0.3)) else None
+
+
+def _by_usual_value(usual: np.ndarray, blank: np.ndarray, is_flag: bool, labels: _Labels) -> bool:
+    """The usual value, such as 0 or 'none', stands for nothing having happened."""
+    if labels.marks_a_class(~usual & ~blank, _needed(labels, 0.9 if is_flag else 0.5)):
+        return True
+    return labels.marks_a_class(usual, 0.95)
+
+
+def _of_category(column: Column, codes: np.ndarray, labels: _Labels) -> str | None:
+    blank = np.array([level in NO_VALUE for level in column.levels])[codes]
+    if reason := _by_presence(blank, labels):
+        return reason
+    if labels.recoded_by(codes):
+        return "a recoding of the label"
+    usual = codes == np.bincount(codes).argmax()
+    if _by_usual_value(usual, blank, len(column.levels) <= 2, labels) or labels.levels_mark_a_class(codes):
+        return "some of its values occur for one class alone"
+    return None
+
+
+def _of_number(values: np.ndarray, labels: _Labels) -> str | None:
+    blank = np.isnan(values)
+    if reason := _by_presence(blank, labels):
+        return reason
+    levels, sizes = np.unique(values, return_counts=True)
+    if len(levels) <= 2 * len(labels.support) and labels.recoded_by(np.searchsorted(levels, values)):
+        return "a recoding of the label"
+    is_flag = len(levels[~np.isnan(levels)]) <= 2
+    if (values == 0).any() and _by_usual_value(values == 0, blank, is_flag, labels):
+        return "zero, or not, for one class alone"
+    commonest = levels[sizes.argmax()]
+    stands_out = commonest != 0 and sizes.max() >= 0.2 * len(values) and (is_flag or len(levels) > FEW_VALUES)
+    if stands_out and _by_usual_value(values == commonest, blank, is_flag, labels):
+        return "at its usual value, or not, for one class alone"
+    return None
+
+
+def _leaking_pairs(features: Features, labels: _Labels) -> Iterator[tuple[str, str]]:
+    """Such as an amount due and an amount paid. Only columns of many values are equal by more than chance."""
+    columns: dict[str, np.ndarray] = {}
+    for column, block in features.blocks():
+        head = block[labels.rows[:_PAIRED_ROWS], 0]
+        if column.kind in ("number", "date") and len(columns) < MOST_PAIRED and len(np.unique(head)) > FEW_VALUES:
+            columns[column.name] = block[:, 0]
+    names = list(columns)
+    heads = np.array([values[labels.rows[:_PAIRED_ROWS]] for values in columns.values()])
+    for index, first in enumerate(names):
+        often_equal = ((heads[index + 1 :] == heads[index]) & (heads[index] != 0)).mean(1) >= 0.03
+        for second in np.array(names[index + 1 :])[often_equal].tolist():
+            one, other = columns[first][labels.rows], columns[second][labels.rows]
+            equal, blank = one == other, np.isnan(one) | np.isnan(other)
+            needed = _needed(labels, 0.9)
+            if labels.marks_a_class(~equal & ~blank, needed) or labels.marks_a_class(equal, np.maximum(needed, 0.5)):
+                yield first, second

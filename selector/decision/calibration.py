@@ -13,6 +13,7 @@ from scipy.special import expit, log_softmax, ndtr, ndtri, softmax
 from selector.core.documents import Matrix, frozen_matrix
 from selector.core.problem import Problem
 from selector.core.scores import are_probabilities
+from selector.core.wild_values import tame_range
 from selector.decision.sampling import relative_weights, thinned
 
 BINS = 2000
@@ -27,8 +28,10 @@ class Calibration:
     slope: float = 1.0
     biases: tuple[float, ...] = (0.0,)
     ranks: Matrix = ()  # some scores and the normal quantiles of their ranks, which then stand for the margins
+    tame: tuple[float, float] | None = None  # scores are clipped to this, if there were wild ones
 
     def logits(self, scores: np.ndarray) -> np.ndarray:
+        scores = scores if self.tame is None else np.clip(scores, *self.tame)
         margins = np.interp(scores, self.ranks[0], self.ranks[1]) if self.ranks else _margins(scores, self.floor)
         return self.slope * margins + self.biases
 
@@ -61,13 +64,15 @@ class Calibration:
 
 def calibrate(scores: np.ndarray, problem: Problem) -> Calibration:
     """Fitted at the rates of the sample, which wastes no rows, and then shifted to the problem's prevalence."""
+    tame = None if are_probabilities(scores) else tame_range(scores)
+    scores = scores if tame is None else np.clip(scores, *tame)
     floor = _floor(scores)
     if scores.ndim == 1:
         fitted = _for_two_classes(scores, problem, floor)
     else:
         rows, weights = thinned(problem)
         fitted = Calibration(floor, *_temperature(_margins(scores[rows], floor), problem.truth[rows], weights))
-    return fitted.shifted(problem.class_factors)
+    return replace(fitted, tame=tame).shifted(problem.class_factors)
 
 
 def _floor(scores: np.ndarray) -> float | None:

@@ -23,7 +23,9 @@ class TrialChoice:
     candidate: CandidateScores
     by_fold: tuple[TrialScores, ...]
     final: TrialScores
-    trial_actions: tuple[np.ndarray, ...] = ()  # held-out decisions of each feasible trial, for the bootstrap
+    trial_actions: tuple[
+        np.ndarray, ...
+    ] = ()  # held-out decisions of each trial that could be picked, for the bootstrap
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class CandidateDecisions:
     held_out: Decisions  # over the judged slots
     fold_policies: tuple[Policy, ...]
     policy: Policy  # tuned on all folds, for the stored model
-    violation: float  # the worst over the folds' tuning rows
+    violation: float  # of that policy, on all folds
     what_if: WhatIf | None
 
     @property
@@ -55,7 +57,7 @@ def choose_trials(
     trial_actions = []
     for trial in trials:
         by_fold = [_decide_fold([trial.scores], problem, fold, method.quickly()) for fold in folds.judged]
-        if not any(tuned.violation for tuned, _ in by_fold):
+        if not all(tuned.violation for tuned, _ in by_fold):
             trial_actions.append(np.concatenate([decisions.actions for _, decisions in by_fold]))
     return TrialChoice(
         candidate=candidate,
@@ -68,13 +70,12 @@ def choose_trials(
 def decide_folds(
     name: str, members: Sequence[TrialChoice], problem: Problem, folds: Folds, method: Method
 ) -> CandidateDecisions:
-    parts, policies, violations = [], [], []
+    parts, policies = [], []
     flagged = np.zeros((len(MISS_FACTORS), 2))
     for index, fold in enumerate(folds.judged):
         tuned, decisions = _decide_fold([each.by_fold[index].scores for each in members], problem, fold, method)
         parts.append(decisions)
         policies.append(tuned.policy)
-        violations.append(tuned.violation)
         if has_what_ifs(problem):
             flagged += flags_if(tuned, method, decisions, problem.take(fold.slots))
     final = tune_policy([each.final.scores for each in members], problem.take(slice(None), folds.repeats), method)
@@ -88,7 +89,7 @@ def decide_folds(
         ),
         fold_policies=tuple(policies),
         policy=final.policy,
-        violation=max(violations),
+        violation=final.violation,
         what_if=WhatIf(thresholds_if(final, method), flagged / folds.repeats) if has_what_ifs(problem) else None,
     )
 

@@ -1,17 +1,19 @@
 """Three or more actions: the rules are offset matrices, and each is judged by a pass over the rows."""
 
+from functools import cached_property
+
 import numpy as np
 
 from selector.core.costs import Costs
 from selector.core.documents import frozen_matrix
 from selector.core.problem import Problem
 from selector.core.tally import Confusion, Tally, ratio, recall_share
+from selector.decision.prices import Auction
 from selector.decision.rule import Rule, cheapest
 from selector.decision.rule_space import KERNEL_WIDTH, TriedRule, best, softened_labels
 from selector.decision.sampling import thinned
 
-_PRICING_ROUNDS = 8  # one constraint needs only one
-_PRICES = 4.0 ** np.arange(-3, 12)  # multiples of the typical regret tried for a constraint
+MOST_STUDIED_PRICES = 4
 
 
 class OffsetSpace:
@@ -89,49 +91,24 @@ class OffsetSpace:
         return points
 
     def _priced(self, base: np.ndarray) -> list[TriedRule]:
-        """Raises each constraint's price in turn until it just holds."""
-        directions = self.problem.limits.directions()
-        prices, points = np.zeros(len(directions)), []
-        for _ in range(_PRICING_ROUNDS if len(directions) > 1 else len(directions)):
-            before = prices.copy()
-            for index, direction in enumerate(directions):
-                prices[index] = 0.0
-                others = base + np.tensordot(prices, directions, 1)
-                prices[index] = self._lowest_price(others, direction, index)
-                points.append(self._point(others + prices[index] * direction))
-            if np.allclose(prices, before, rtol=1e-3):
-                break
-            if points[-1].violation:
-                # Prices that push against each other close in from the infeasible side; step past them.
-                points.append(self._point(base + np.tensordot(prices + 2 * (prices - before), directions, 1)))
-        return points
+        if not self.goal.constraints:
+            return []
+        auction = Auction.of(self.probabilities, self.expected + self.probabilities @ base, self.problem)
+        return [self._point(base + auction.offsets(auction.prices()))]
 
-    def _lowest_price(self, base: np.ndarray, direction: np.ndarray, index: int) -> float:
-        def shortfall(price: float) -> float:
-            return float(self._shortfalls(base + price * direction)[index])
-
-        low, tried = 0.0, {}
-        for high in (0.0, *(self.unit * _PRICES)):
-            tried[high] = shortfall(high)
-            if not tried[high]:
-                break
-            low = high
-        else:
-            return min(tried, key=tried.__getitem__)
-        for _ in range(12 if high else 0):
-            middle = (low + high) / 2
-            low, high = (middle, high) if shortfall(middle) else (low, middle)
-        return high
-
+    @cached_property
     def _axes(self) -> dict[str, np.ndarray]:
-        actions = {f"action {action}": self._action(action) for action in range(1, len(self.problem.actions.names))}
-        return actions | {f"constraint {n}": each for n, each in enumerate(self.problem.limits.directions())}
+        axes = {f"action {action}": self._action(action) for action in range(1, len(self.problem.actions.names))}
+        # A study of so few trials cannot steer more than a few prices, and the auction has set them already.
+        if len(self.goal.constraints) <= MOST_STUDIED_PRICES:
+            axes |= {f"constraint {n}": each for n, each in enumerate(self.problem.limits.directions())}
+        return axes
 
     def bounds(self) -> dict[str, tuple[float, float]]:
-        return dict.fromkeys(self._axes(), (-0.25, 0.25))
+        return dict.fromkeys(self._axes, (-0.25, 0.25))
 
     def near(self, start: TriedRule, steps: dict[str, float]) -> TriedRule:
-        return self._point(start.at + self.unit * sum(steps[name] * axis for name, axis in self._axes().items()))
+        return self._point(start.at + self.unit * sum(steps[name] * axis for name, axis in self._axes.items()))
 
     def rule(self, point: TriedRule) -> Rule:
         offsets = point.at if self.uses_costs else point.at + self.costs.fixed

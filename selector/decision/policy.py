@@ -1,7 +1,7 @@
 """Everything between raw scores and actions, and how it is learnt from labelled scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from selector.core.problem import Problem
 from selector.decision.blending import Blend, fit_blend
 from selector.decision.calibration import Calibration, calibrate
 from selector.decision.methods import Method
+from selector.decision.returning import adjusted
 from selector.decision.rule import Rule
 from selector.decision.tuning import TunedRule, tune
 
@@ -27,10 +28,12 @@ class Policy:
     calibration: Calibration
     rule: Rule
 
-    def apply(self, members: Sequence[np.ndarray], costs: Costs) -> Decisions:
-        """`costs` are those known when deciding."""
+    def apply(self, members: Sequence[np.ndarray], costs: Costs, factors: np.ndarray | None = None) -> Decisions:
+        """`costs` are those known when deciding. `factors` are those of each row's group, for groups that return."""
         scores = self.blend.scores(members) if self.blend else members[0]
         probabilities = self.calibration.probabilities(scores)
+        if factors is not None:
+            probabilities = adjusted(probabilities, factors)
         return Decisions(scores, probabilities, self.rule.decide(scores, probabilities, costs))
 
     @property
@@ -59,9 +62,12 @@ def tune_policy(members: Sequence[np.ndarray], problem: Problem, method: Method)
     probabilities = calibration.probabilities(scores)
     if method.tuner != "given":
         tuning = tune(probabilities, problem, method.tuner, method.seed)
+        if tuning.tried.violation and (problem.tuning_bounds != problem.limits.bounds).any():
+            # The margin is a precaution. Where there is no room for it, the bounds as stated may still be met.
+            tuning = tune(probabilities, replace(problem, spare_rows=False), method.tuner, method.seed)
         return TunedPolicy(Policy(blend, calibration, tuning.rule), tuning.tried.violation, tuning)
     rule = Rule(cutoff=method.cutoff)
-    violation = problem.violation(problem.counts(rule.decide(scores, probabilities, problem.costs)))
+    violation = problem.limits.shortfalls(problem.counts(rule.decide(scores, probabilities, problem.costs))).sum()
     return TunedPolicy(Policy(blend, calibration, rule), float(violation), None)
 
 

@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -11,7 +14,7 @@ import pandas as pd
 import selector.learners
 from selector.core.files import whole_file, write_whole
 from selector.core.record import ShuffledScores
-from selector.core.versions import versions
+from selector.core.versions import FITTING_LIBRARIES, versions
 from selector.fitting import tasks
 from selector.fitting.execution.rehearsal import rehearse
 from selector.fitting.tasks import FinalTask, Fitter, FoldFit, FoldTask
@@ -31,18 +34,22 @@ def digest(*parts: np.ndarray | str | bytes) -> str:
     return hasher.hexdigest()
 
 
+def learners_digest() -> str:
+    """Of selector's own code that a fit depends on."""
+    files = [*sorted(Path(selector.learners.__file__).parent.rglob("*.py")), Path(tasks.__file__)]
+    return digest(*(file.read_text("utf-8") for file in files))
+
+
 class Keys:
     def __init__(self, fitter: Fitter) -> None:
         self._fitter = fitter
         features = fitter.features
         used = repr([column for column, _ in features.blocks()])
         self.data = digest(features.numbers, features.codes, fitter.truth, used)
-        own_code = [*sorted(Path(selector.learners.__file__).parent.rglob("*.py")), Path(tasks.__file__)]
-        libraries = [
-            versions().get(name) for name in ("python", "scikit-learn", "lightgbm", "numpy", "scipy", "pandas")
-        ]
-        setting = repr((fitter.seed, fitter.classes, fitter.folds.by_time, fitter.folds.by_group, libraries))
-        self._common = digest(self.data, fitter.folds.units, setting, *(file.read_bytes() for file in own_code))
+        libraries = [versions().get(name) for name in ("python", *FITTING_LIBRARIES)]
+        setting = repr((fitter.seed, fitter.classes, fitter.folds.by_time, fitter.must_keep_units, libraries))
+        groups = "" if fitter.folds.groups is None else fitter.folds.groups
+        self._common = digest(self.data, fitter.folds.units, groups, setting, learners_digest())
         self._folds = [digest(fitter.folds.test(fold)) for fold in fitter.folds.folds]
 
     @cached_property
@@ -66,20 +73,39 @@ class Keys:
         )[:32]
 
 
-class Cache:
-    """Holds no pickles, so reading it runs no code. A damaged entry is a miss."""
+@dataclass(frozen=True)
+class Shelf:
+    """Where one run folder keeps its fits."""
 
-    def __init__(self, folds: Path, finals: Path) -> None:
-        self._folds, self._finals = folds, finals
+    folds: Path
+    finals: Path
+
+
+class Cache:
+    """Holds no pickles, so reading it runs no code. A damaged entry is a miss.
+
+    It writes to the first shelf, and reads from all.
+    """
+
+    def __init__(self, shelves: Sequence[Shelf]) -> None:
+        self._shelves, self._own = shelves, shelves[0]
 
     def read(self, key: str, task: FoldTask | FinalTask) -> FoldFit | FinalFit | None:
-        try:
-            return self._read_fold(key, task.shuffle) if isinstance(task, FoldTask) else self._read_final(key)
-        except Exception:
-            return None
+        for shelf in self._shelves:
+            found: FoldFit | FinalFit | None = None
+            with suppress(Exception):
+                if isinstance(task, FoldTask):
+                    found = self._read_fold(shelf, key, task.shuffle)
+                else:
+                    found = self._read_final(shelf, key)
+            if found is not None:
+                if shelf is not self._own:
+                    self.write(key, task, found)
+                return found
+        return None
 
-    def _read_fold(self, key: str, shuffle: bool) -> FoldFit | None:
-        with (self._folds / f"{key}.npz").open("rb") as file, np.load(file) as saved:
+    def _read_fold(self, shelf: Shelf, key: str, shuffle: bool) -> FoldFit | None:
+        with (shelf.folds / f"{key}.npz").open("rb") as file, np.load(file) as saved:
             seconds, warnings, was_shuffled = json.loads(str(saved["about"]))
             shuffled = (
                 ShuffledScores(saved["shuffled_rows"], saved["shuffled_scores"]) if "shuffled_rows" in saved else None
@@ -88,8 +114,8 @@ class Cache:
                 None if shuffle and not was_shuffled else FoldFit(saved["scores"], seconds, tuple(warnings), shuffled)
             )
 
-    def _read_final(self, key: str) -> FinalFit | None:
-        paths = [self._finals / f"{key}{suffix}" for suffix in storage.SUFFIXES]
+    def _read_final(self, shelf: Shelf, key: str) -> FinalFit | None:
+        paths = [shelf.finals / f"{key}{suffix}" for suffix in storage.SUFFIXES]
         stored = storage.unpack({path.suffix: path.read_bytes() for path in paths if path.exists()})
         if stored.manifest.needs_trust or stored.manifest.not_stored:
             return None
@@ -98,7 +124,7 @@ class Cache:
     def write(self, key: str, task: FoldTask | FinalTask, outcome: FoldFit | FinalFit) -> None:
         if isinstance(outcome, FinalFit):
             for suffix, content in storage.pack(outcome).items():
-                write_whole(self._finals / f"{key}{suffix}", content)
+                write_whole(self._own.finals / f"{key}{suffix}", content)
             return
         assert isinstance(task, FoldTask)
         arrays = {
@@ -107,5 +133,5 @@ class Cache:
         }
         if outcome.shuffled:
             arrays |= {"shuffled_rows": outcome.shuffled.rows, "shuffled_scores": outcome.shuffled.scores}
-        with whole_file(self._folds / f"{key}.npz") as file:
+        with whole_file(self._own.folds / f"{key}.npz") as file:
             np.savez(file, allow_pickle=False, **arrays)

@@ -13,7 +13,9 @@ import numpy as np
 
 from selector.core.folds import Folds
 from selector.core.record import ShuffledScores
+from selector.core.threads import in_threads
 from selector.data.dataset import Dataset
+from selector.learners.by_column import translated
 from selector.learners.encoding import Encoder, Encoding, fit_encoder
 from selector.learners.final_fit import FinalFit, finalise
 from selector.learners.predictor import Predictor
@@ -58,6 +60,7 @@ class Fitter:
     regrets: np.ndarray
     folds: Folds
     seed: int
+    must_keep_units: bool  # in inner splits too, as the config has asked for groups or time
     _encoded: dict[tuple[int, Encoding], tuple[Encoder, np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
@@ -67,10 +70,11 @@ class Fitter:
         total = sum(problem.costs.incurred(truth, action) for action in right)
         regrets = (total - problem.classes * problem.costs.incurred(truth, right[truth])) / (problem.classes - 1)
         regrets = np.maximum(regrets, 0) * problem.class_factors[truth]
-        return cls(dataset.features, problem.truth, problem.classes, regrets, folds, seed)
+        must_keep_units = bool(dataset.split.group or dataset.split.time) and not dataset.split.automatic
+        return cls(dataset.features, problem.truth, problem.classes, regrets, folds, seed, must_keep_units)
 
     def __call__(self, task: FoldTask | FinalTask) -> FoldFit | FinalFit:
-        with warnings.catch_warnings(record=True) as caught, _seeded(self.seed):
+        with warnings.catch_warnings(record=True) as caught, _seeded(self.seed), in_threads():
             warnings.simplefilter("always")
             if isinstance(task, FinalTask):
                 return self._final(task)
@@ -101,22 +105,34 @@ class Fitter:
         return self._encoded[index, encoding]
 
     def _fit_encoder(self, rows: np.ndarray, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
-        return fit_encoder(self.features, rows, self.truth[rows], self.classes, self.folds.units[rows], encoding)
+        units = self.folds.groups if self.folds.by_time and self.folds.groups is not None else self.folds.units
+        return fit_encoder(self.features, rows, self.truth[rows], self.classes, units[rows], encoding)
 
     def _fit(
         self, recipe: Recipe, encoder: Encoder | None, inputs: Any, rows: np.ndarray, threads: int = 1
     ) -> Predictor:
+        if encoder and recipe.by_column:
+            recipe = self._for_encoder(recipe, encoder)
         training = TrainingRows(
             inputs,
             self.truth[rows],
             self.classes,
             self.regrets[rows],
             self._stopping(rows),
-            self.folds.by_time or self.folds.by_group,
+            self.must_keep_units,
             self.seed,
             threads,
         )
         return Predictor(encoder, fit_estimators(recipe, training), self.classes)
+
+    def _for_encoder(self, recipe: Recipe, encoder: Encoder) -> Recipe:
+        (model,), sources = recipe.parts, encoder.sources(self.features)
+        names = [column.name for column, _ in self.features.blocks()]
+        given = model.defaults() | model.params
+        moved = {name: translated(name, value, names, sources) for name, value in given.items()}
+        return replace(
+            recipe, parts=(model.with_params({name: moved[name] for name in given if moved[name] is not given[name]}),)
+        )
 
     def _stopping(self, rows: np.ndarray) -> np.ndarray | None:
         """A tenth of the rows, in whole units: the latest by time, otherwise a random draw."""

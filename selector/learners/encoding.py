@@ -14,6 +14,7 @@ import numpy as np
 
 from selector.core.documents import Matrix, frozen_matrix
 from selector.core.tally import confusion_matrix
+from selector.core.wild_values import tame_range
 from selector.tables.features import Features
 
 ONE_HOT_LEVELS = 64
@@ -21,6 +22,7 @@ PRIOR_ROWS = 20  # shrinks a level's class rates to the overall ones
 SPLINES = 6
 PAIRED_COLUMNS = 6
 LARGEST = 1e30  # trees work in float32
+WILD_MARGIN = 5
 _SAMPLE = 50_000
 _INNER_FOLDS = 5
 
@@ -42,9 +44,12 @@ class NumberStep:
     centre: float = 0.0
     spread: float = 1.0
     knots: Matrix = ()  # values, and the share of rows below each
+    usual: tuple[float, float] | None = None  # values beyond these count as gaps, if training had wild ones
 
     def encode(self, values: np.ndarray, soft: bool) -> Iterator[np.ndarray]:
         gaps = np.isnan(values)
+        if self.usual:
+            gaps |= (values < self.usual[0]) | (values > self.usual[1])
         values = np.clip(values if self.fill is None else np.where(gaps, self.fill, values), -LARGEST, LARGEST)
         scaled = (values - self.centre) / self.spread
         yield scaled / np.sqrt(1 + (scaled / 3) ** 2) if soft else scaled
@@ -110,6 +115,19 @@ class Encoder:
         for pair in self.pairs:
             first, second = (np.clip(features.numbers[:, column][rows], -LARGEST, LARGEST) for column in pair)
             yield from (first - second, first * second, first / np.where(np.abs(second) > 1 / LARGEST, second, np.nan))
+
+    def sources(self, features: Features) -> list[tuple[str, bool]]:
+        """For each input but the pairs: the column that it comes from, and whether it is that column's own value."""
+        owners = [column for column in features.columns for _ in column.number_names]
+        found = [
+            (features.categories[step.column].name, False)
+            for step in self.categories
+            for _ in range(len(step.rates) + len(step.one_hot))
+        ]
+        for step in self.numbers:
+            owner = owners[step.column]
+            found += [(owner.name, place == 0 and owner.kind != "date") for place in range(len(step.names("")))]
+        return found
 
     def names(self, features: Features) -> list[str]:
         columns, numbers = features.categories, features.number_names
@@ -190,13 +208,23 @@ def _number_step(column: int, values: np.ndarray, encoding: Encoding) -> NumberS
     fill = float(np.median(_spaced(present))) if encoding.impute else None
     if encoding.scale == "none":
         return NumberStep(column, fill, has_gaps and encoding.impute)
+    usual = None
+    if tame := tame_range(present):
+        # Only an end that had wild values is closed, and well beyond the others, so that new extremes still count.
+        margin = (tame[1] - tame[0]) * WILD_MARGIN
+        usual = (
+            tame[0] - margin if present.min() < tame[0] else -LARGEST,
+            tame[1] + margin if present.max() > tame[1] else LARGEST,
+        )
+        present, has_gaps = present[(present >= tame[0]) & (present <= tame[1])], True
+        fill = float(np.median(_spaced(present)))
     knots: Matrix = ()
     if encoding.splines and len(np.unique(ordered := np.sort(_spaced(present)))) > SPLINES:
         at = np.unique(ordered[np.linspace(0, len(ordered) - 1, 65).astype(int)])
         ranks = (np.searchsorted(ordered, at) + np.searchsorted(ordered, at, "right")) / (2 * len(ordered))
         ranks[0], ranks[-1] = 0, 1
         knots = frozen_matrix(np.array([at, ranks]))
-    return NumberStep(column, fill, has_gaps, float(present.mean()), float(present.std()) or 1.0, knots)
+    return NumberStep(column, fill, has_gaps, float(present.mean()), float(present.std()) or 1.0, knots, usual)
 
 
 def _pairs(encoder: Encoder, features: Features, rows: np.ndarray, truth: np.ndarray) -> tuple[tuple[int, int], ...]:

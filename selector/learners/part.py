@@ -10,6 +10,7 @@ from sklearn.base import clone
 from selector.core.documents import Params
 from selector.core.errors import InputError, Key, suggestion
 from selector.learners.catalogue import HIDDEN_DEFAULTS
+from selector.learners.parameters import as_demanded, effective_name, is_lightgbm, lightgbm_names, rival_names
 from selector.learners.user_code import trace
 
 
@@ -23,7 +24,10 @@ class Part:
         return self.source if isinstance(self.source, type) else type(self.source)
 
     def with_params(self, params: Params) -> "Part":
-        return replace(self, params=self.params | params)
+        """These displace any earlier ones for the same setting."""
+        displaced = {rival for name in params for rival in rival_names(self.kind, name)}
+        kept = {name: value for name, value in self.params.items() if name not in displaced}
+        return replace(self, params=kept | {effective_name(self.kind, name): value for name, value in params.items()})
 
     def defaults(self) -> Params:
         """Each parameter's value when the config says nothing."""
@@ -40,7 +44,7 @@ class Part:
         return found
 
     def value(self, name: str) -> Any:
-        found = (self.defaults() | self.params).get(name)
+        found = (self.defaults() | self.params).get(effective_name(self.kind, name))
         return HIDDEN_DEFAULTS.get(self.kind.__name__, {}).get(name) if found is None else found
 
     @property
@@ -50,15 +54,16 @@ class Part:
     def check_names(self, names: dict[str, Key]) -> None:
         known = set(self.defaults())
         package = self.kind.__module__.partition(".")[0]
-        if package == "lightgbm":
-            from lightgbm.basic import _ConfigAliases  # LightGBM ignores misspellings and lists names only here
-
-            known.update(*_ConfigAliases._get_all_param_aliases().values())
+        if is_lightgbm(self.kind):
+            known.update(lightgbm_names())
         elif package == "xgboost":
             known.update(self.kind().get_params())
         elif any(each.kind is each.VAR_KEYWORD for each in inspect.signature(self.kind).parameters.values()):
             return
+        spelled: dict[str, str] = {}
         for name, key in names.items():
+            if (other := spelled.setdefault(effective_name(self.kind, name), name)) != name:
+                raise InputError(f"{other!r} and {name!r} are two names for one parameter. Keep one.", key)
             if name not in known:
                 raise InputError(
                     f"{self.kind.__name__} has no parameter {name!r}. {suggestion(name, sorted(known))}", key
@@ -66,7 +71,8 @@ class Part:
 
     def build(self, seed: int) -> Any:
         """A fresh estimator, with every seed that was left unset now set."""
-        params = dict(self.params)
+        defaults = self.defaults()
+        params = {name: as_demanded(self.kind, name, value, defaults.get(name)) for name, value in self.params.items()}
         if self._is_logistic:
             # scikit-learn 1.10 replaced C by alpha = 1 / C. A config may use either, on any version.
             new = "alpha" in inspect.signature(self.kind).parameters
@@ -80,7 +86,7 @@ class Part:
             built = clone(self.source, safe=False)
             built = built.set_params(**params) if params else built
         if hasattr(built, "get_params"):
-            current = {"random_state": None} if "random_state" in self.defaults() else {}
+            current = {"random_state": None} if "random_state" in defaults else {}
             current |= built.get_params()
             unset = [name for name, value in current.items() if name.endswith("random_state") and value is None]
             if unset and "random_seed" not in current:

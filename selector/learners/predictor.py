@@ -1,11 +1,14 @@
 """A fitted model with its encoder: features in, raw scores out."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from selector.core.threads import in_threads
 from selector.learners.encoding import Encoder
+from selector.learners.portable.form import Form
 from selector.tables.features import Features
 
 
@@ -23,6 +26,10 @@ class Predictor:
 
     def scores_of(self, inputs: Any) -> np.ndarray:
         """(rows,) for the positive of two classes, otherwise (rows, classes)."""
+        with nullcontext() if isinstance(self.estimators[-1], Form) else in_threads():
+            return self._scores_of(inputs)
+
+    def _scores_of(self, inputs: Any) -> np.ndarray:
         *steps, model = self.estimators
         for step in steps:
             inputs = step.transform(inputs)

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,15 @@ from sklearn.utils.validation import has_fit_parameter
 
 from selector.config.candidates import Candidate, Range
 from selector.core.documents import Params
-from selector.core.errors import InputError, Key, describe, suggestion
+from selector.core.errors import InputError, Key, describe, listing, suggestion
 from selector.core.labels import Classes
+from selector.learners.by_column import check_by_column, goes_by_column, has_positions
 from selector.learners.catalogue import CATALOGUE, SCALED, Entry, entry_for_class
 from selector.learners.encoding import Encoding
+from selector.learners.parameters import effective_name, rival_names
 from selector.learners.part import Part
 from selector.learners.user_code import code_fingerprint, import_class, trace
+from selector.tables.features import Features
 
 Space = dict[str, Range | list[Any]]
 _WELL_KNOWN = {
@@ -44,6 +48,7 @@ class Recipe:
     rows_per_tree: int | None
     modules: frozenset[str]
     code: str
+    by_column: bool = False  # whether the model has parameters to translate from the features to their encoding
 
     @property
     def is_well_known(self) -> bool:
@@ -93,8 +98,9 @@ def build_recipe(name: str, candidate: Candidate, classes: Classes, folder: Path
         )
         params |= {f"steps.{index}.{name}": value for name, value in step.params.items()}
         space |= {f"steps.{index}.{name}": dimension for name, dimension in step.search.items()}
-    own = _space(candidate, entry, key)
-    parts.append(_part(Part(source, base), candidate.params, own, classes, key))
+    model = Part(source, {}).with_params(base)
+    own = _space(candidate, entry, model.kind, key)
+    parts.append(_part(model, candidate.params, own, classes, key))
 
     encoding = (entry.encoding if entry else SCALED) if candidate.preprocess else None
     if encoding and candidate.steps:
@@ -108,6 +114,35 @@ def build_recipe(name: str, candidate: Candidate, classes: Classes, folder: Path
     recipe = Recipe(tuple(parts), encoding, candidate.weights, params, effort, rows_per_tree, modules, "")
     _check_weights(recipe, (*key, "weights"))
     return replace(recipe, code=code_fingerprint(modules)), space | own
+
+
+def for_columns(recipe: Recipe, space: Space, features: Features, unasked: Sequence[str], key: Key) -> Recipe:
+    """Checks the parameters that go by column. `unasked` are the columns that selector has left out by itself."""
+    found = []
+    for part in recipe.parts:
+        found += [(name, value, part) for name, value in (part.defaults() | part.params).items()]
+    for name, choices in space.items():
+        index, bare = recipe.locate(name)
+        part = recipe.parts[index]
+        found += (
+            [(effective_name(part.kind, bare), value, part) for value in choices] if isinstance(choices, list) else []
+        )
+    found = [(name, value, part) for name, value, part in found if goes_by_column(name, value)]
+    if not found:
+        return recipe
+    if unasked and any(has_positions(value) for _, value, _ in found):
+        raise InputError(
+            f"`{found[0][0]}` goes by column position, and {listing(unasked)} left out moves the positions. List it "
+            "under `data.drop` or `data.keep`, and count the columns that remain.",
+            key,
+        )
+    if recipe.encoding is None:
+        return recipe
+    columns = [column for column, _ in features.blocks()]
+    for name, value, _ in found:
+        check_by_column(name, value, columns, translatable=len(recipe.parts) == 1, key=key)
+    # Pairs would mix the columns that the parameter speaks of.
+    return replace(recipe, encoding=replace(recipe.encoding, pairs=False), by_column=len(recipe.parts) == 1)
 
 
 def weight_parameter(estimator: Any) -> str | None:
@@ -149,12 +184,13 @@ def _step(given: Any, folder: Path, key: Key) -> Any:
     return source
 
 
-def _space(candidate: Candidate, entry: Entry | None, key: Key) -> Space:
+def _space(candidate: Candidate, entry: Entry | None, kind: type, key: Key) -> Space:
     if candidate.search != "auto":
         return dict(candidate.search) if isinstance(candidate.search, dict) else {}
     if entry is None:
         raise InputError("only built-in models have an automatic space. List the ranges.", (*key, "search"))
-    free = {name: each for name, each in entry.space.items() if name not in candidate.params}
+    taken = {rival for name in candidate.params for rival in rival_names(kind, name)}
+    free = {name: each for name, each in entry.space.items() if name not in taken}
     return {name: each if isinstance(each, list) else Range(**each) for name, each in free.items()}
 
 
@@ -162,9 +198,13 @@ def _part(part: Part, params: Params, space: Space, classes: Classes, key: Key) 
     part.check_names(
         {name: (*key, "params", name) for name in params} | {name: (*key, "search", name) for name in space}
     )
-    # Class weights inside an estimator object are keyed by label too.
+    # An estimator object may hold class weights by label too, or a parameter under another name.
     inside = {} if isinstance(part.source, type) else part.defaults()
-    given = {name: value for name, value in inside.items() if _is_by_class(name, value)} | params
+    given = {
+        name: value
+        for name, value in inside.items()
+        if _is_by_class(name, value) or effective_name(part.kind, name) != name
+    } | params
     return part.with_params(
         {name: _by_index(name, value, classes, (*key, "params", name)) for name, value in given.items()}
     )

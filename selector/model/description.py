@@ -8,6 +8,7 @@ from selector.core.documents import Matrix
 from selector.core.goal import Goal
 from selector.core.labels import Label
 from selector.core.scores import Outside
+from selector.data.fingerprints import Fingerprints
 from selector.decision.policy import Policy
 from selector.model.drift import Profile
 from selector.tables.features import Column
@@ -18,6 +19,14 @@ class StoredCandidate:
     name: str
     members: tuple[str, ...]
     policy: Policy
+
+
+@dataclass(frozen=True)
+class KnownGroups:
+    """For each group of training, by its name in the `group` column, a factor on each class's probability."""
+
+    names: tuple[str, ...]
+    factors: Matrix
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,9 @@ class Description:
     estimators: dict[str, str]  # fitted member -> the name of its files
     outside: dict[str, Outside]
     code_folder: str | None  # where the user's own classes were found
+    known_groups: KnownGroups | None = None
 
     # What new rows are compared with.
     promise: Promise
     profiles: tuple[Profile, ...]
+    fingerprints: Fingerprints | None = None

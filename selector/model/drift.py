@@ -1,6 +1,6 @@
 """Whether new rows look like the training rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,10 +9,13 @@ from selector.core.errors import listing
 from selector.core.notices import Notice
 from selector.core.results.evaluation import Drift
 from selector.tables.features import UNSEEN, Features
+from selector.tables.new_rows import Oddities
 
 BINS = 10
 DRIFTED = 0.25  # population stability index
-_SAMPLE = 50_000
+NEARLY_DISTINCT = 0.5  # different values for each row
+FEWEST_ROWS = 10
+_TRAINING_SAMPLE, _BATCH_SAMPLE = 50_000, 5000
 
 
 @dataclass(frozen=True)
@@ -34,15 +37,28 @@ def _count(values: np.ndarray, marks: Sequence[float]) -> np.ndarray:
     return np.bincount(bins, minlength=len(marks) + 2)
 
 
-def _watched(features: Features) -> Iterator[tuple[str, np.ndarray]]:
+def _watched(features: Features, most: int) -> Iterator[tuple[str, np.ndarray]]:
     """Dates always move on, so they are not watched."""
-    step = max(1, len(features) // _SAMPLE)
+    step = max(1, len(features) // most)
     return ((column.name, block[::step, 0]) for column, block in features.blocks() if column.kind != "date")
 
 
-def profile(features: Features) -> tuple[Profile, ...]:
+def _are_names(values: np.ndarray) -> bool:
+    """Whether nearly every row has a value of its own, as with names or a counter. New rows always differ there."""
+    distinct = np.unique(values)
+    if len(distinct) < NEARLY_DISTINCT * len(values):
+        return False
+    if values.dtype.kind != "f":
+        return True
+    is_counter = not (distinct % 1 > 0).any() and len(distinct) > 1 and np.median(np.diff(distinct)) == 1
+    return bool(len(distinct) > 0.9 * len(values) and (is_counter or (np.diff(values) >= 0).all()))
+
+
+def profile(features: Features, unwatched: Collection[str | None]) -> tuple[Profile, ...]:
     found = []
-    for name, values in _watched(features):
+    for name, values in _watched(features, _TRAINING_SAMPLE):
+        if name in unwatched or _are_names(values):
+            continue
         if values.dtype.kind == "f":
             present = values[~np.isnan(values)]
             marks = (
@@ -51,23 +67,29 @@ def profile(features: Features) -> tuple[Profile, ...]:
         else:
             marks = np.sort(np.argsort(-np.bincount(values), kind="stable")[:BINS])
         shares = _count(values, marks.tolist()) / len(values)
+        if values.dtype.kind != "f":
+            # About as many new rows have an unseen category as training had categories of one row (Good, 1953).
+            unseen = min(np.sum(np.bincount(values) == 1) / len(values), shares[-2])
+            shares[-2:] += (-unseen, unseen)
         found.append(Profile(name, tuple(map(float, marks)), tuple(shares.tolist()), len(values)))
     return tuple(found)
 
 
 class Watch:
-    """Gathers the distribution of new rows, batch by batch."""
+    """Gathers the odd cells and the distribution of new rows, batch by batch."""
 
     def __init__(self, profiles: Sequence[Profile], flag_rate: float | None) -> None:
         self._profiles, self._flag_rate = {each.name: each for each in profiles}, flag_rate
         self._counts = {each.name: np.zeros(len(each.shares)) for each in profiles}
         self._rows = self._flags = 0
+        self.oddities = Oddities()
 
     def add(self, features: Features, actions: np.ndarray) -> None:
         self._rows += len(actions)
         self._flags += int(np.count_nonzero(actions))
-        for name, values in _watched(features):
-            self._counts[name] += _count(values, self._profiles[name].marks)
+        for name, values in _watched(features, _BATCH_SAMPLE) if self._rows >= FEWEST_ROWS else ():
+            if name in self._counts:
+                self._counts[name] += _count(values, self._profiles[name].marks)
 
     def drift(self) -> list[Drift]:
         found = []
@@ -81,6 +103,9 @@ class Watch:
         return sorted(found, key=lambda each: -each.psi)
 
     def notices(self) -> Iterator[Notice]:
+        yield from self.oddities.notices()
+        if self._rows < FEWEST_ROWS:
+            return
         if drifted := [each.feature for each in self.drift() if each.drifted]:
             message = (
                 f"These columns have drifted far from the training data: {listing(drifted)}. Check their units and "

@@ -11,14 +11,15 @@ from selector.core.labels import Classes
 from selector.core.notices import Notice
 from selector.core.problem import Problem
 from selector.core.results.evaluation import Evaluation, IncumbentCost, PromisedCost
+from selector.core.results.figures import Figures
 from selector.data.cost_columns import read_cost_columns
 from selector.data.split_column import split_values
 from selector.data.target import labelled_rows
 from selector.model.description import Description, Promise
-from selector.model.drift import Watch
-from selector.model.model import Model
+from selector.model.model import Model, Prediction
 from selector.ranking.baselines import baselines_of
-from selector.ranking.bootstrap import Bootstrap, Resampled, blocks_of, lead
+from selector.ranking.blocks import Blocks, choose_blocks
+from selector.ranking.bootstrap import Bootstrap, Resampled, lead
 from selector.ranking.figures import figures_of
 from selector.ranking.scores import calibration_curve, score_figures
 from selector.tables.table import Table
@@ -26,18 +27,22 @@ from selector.tables.table import Table
 FEWEST_UNITS = 10  # groups or times; fewer give no interval, so rows are resampled instead
 
 
-def evaluate(model: Model, table: Table) -> Evaluation:
+def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation:
+    """New rows cost what they cost. A holdout is sampled as the training rows were, so it follows `prevalence`."""
     about, classes = model.description, Classes(model.classes)
     table.require([about.target, *(each.column for each in about.cost_columns)])
     rows, truth, notices = labelled_rows(table, about.target, classes)
     table = table.take(rows)
-    problem = _problem(about, table, truth)
-    if problem.prevalence and not problem.class_rows.all():
-        problem = problem.as_sampled()
+    reweighted = _problem(about, table, truth)
+    if reweighted.prevalence and not reweighted.class_rows.all():
+        reweighted = reweighted.as_sampled()
         notices.append(Notice("one_class", "These rows hold one class, so they cannot be reweighted to `prevalence`."))
-    prediction = model.apply(table)
+    problem = reweighted if is_holdout else reweighted.as_sampled()
+    watch = model.watch(flag_rate=problem.prevalence is None)
+    prediction = model.apply(table, watch=watch)
     decisions, baselines = prediction.decisions, baselines_of(problem)
-    bootstrap = Bootstrap(replace(problem, goal=replace(problem.goal, metric="cost")), _blocks(about, table), seed=0)
+    blocks = _blocks(about, table, problem.weighted_costs(decisions.actions))
+    bootstrap = Bootstrap(replace(problem, goal=replace(problem.goal, metric="cost")), blocks, seed=0)
     drawn = bootstrap.resample(decisions.actions)
 
     incumbent = None
@@ -48,12 +53,13 @@ def evaluate(model: Model, table: Table) -> Evaluation:
         message = f"The incumbent {about.incumbent.name} is not compared, since its columns are not all here."
         notices.append(Notice("incumbent_missing", message))
 
-    # Under `prevalence` these rows may be sampled at any rate, so their flag rate says nothing.
-    usual_flags = None if problem.prevalence else about.promise.flag_rate
-    watch = Watch(about.profiles if prediction.features.columns else (), usual_flags)
-    watch.add(prediction.features, decisions.actions)
-    notices += [*model.notices, *prediction.notices, *watch.notices()]
-    notices += [*_missed_constraints(problem, decisions.actions), *_broken_promise(about.promise, drawn)]
+    at_prevalence = None
+    if reweighted is not problem:
+        at_prevalence = figures_of(decisions.actions, reweighted, baselines_of(reweighted))
+    notices += [*model.notices, *watch.notices(), *_missed_constraints(problem, decisions.actions)]
+    notices += _broken_promise(about.promise, drawn, at_prevalence)
+    if not is_holdout:  # that was checked before the fits
+        notices += _training_overlap(about, prediction, truth)
     return Evaluation(
         format_version=FORMAT_VERSION,
         classes=classes.names,
@@ -66,6 +72,7 @@ def evaluate(model: Model, table: Table) -> Evaluation:
         threshold=model.threshold,
         interval=drawn.interval(),
         promised=PromisedCost(value=about.promise.cost, low=about.promise.low, high=about.promise.high),
+        at_prevalence=at_prevalence,
         baselines=baselines.constants,
         incumbent=incumbent,
         calibration=calibration_curve(decisions.probabilities, problem),
@@ -81,11 +88,21 @@ def _problem(about: Description, table: Table, truth: np.ndarray) -> Problem:
     return Problem(truth, about.actions, costs, about.goal, prevalence=about.prevalence)
 
 
-def _blocks(about: Description, table: Table) -> np.ndarray:
+def _blocks(about: Description, table: Table, costs: np.ndarray) -> Blocks:
+    found: dict[str, np.ndarray] = {}
     for role, name in (("time", about.time), ("group", about.group)):
-        if name and table.find(name) and (units := split_values(table, role, name)).max() + 1 >= FEWEST_UNITS:
-            return blocks_of(units, by_time=role == "time", seed=0)
-    return blocks_of(np.arange(len(table)), by_time=False, seed=0)
+        if name and table.find(name):
+            units = split_values(table, role, name, lenient=True)
+            found |= {role: units} if units.max() + 1 >= FEWEST_UNITS else {}
+    if "time" in found:
+        return choose_blocks(found["time"], True, found.get("group"), costs, seed=0)
+    return choose_blocks(found.get("group", np.arange(len(table))), False, None, costs, seed=0)
+
+
+def _training_overlap(about: Description, prediction: Prediction, truth: np.ndarray) -> Iterator[Notice]:
+    if about.fingerprints and (share := about.fingerprints.overlap(prediction.features, truth)):
+        message = f"{share:.0%} of these rows are rows that the model was trained on, which flatters it. Remove them."
+        yield Notice("training_overlap", message, serious=True)
 
 
 def _missed_constraints(problem: Problem, actions: np.ndarray) -> Iterator[Notice]:
@@ -97,7 +114,9 @@ def _missed_constraints(problem: Problem, actions: np.ndarray) -> Iterator[Notic
         yield Notice("constraint_missed", f"These rows clearly miss {', '.join(missed)}.", serious=True)
 
 
-def _broken_promise(promise: Promise, drawn: Resampled) -> Iterator[Notice]:
+def _broken_promise(promise: Promise, drawn: Resampled, at_prevalence: Figures | None) -> Iterator[Notice]:
     if drawn.interval()[0] > (promise.cost if promise.high is None else promise.high):
         message = f"The real cost, {drawn.observed:.4g} a row, is clearly above the promised {promise.cost:.4g}."
+        if at_prevalence:
+            message += f" At the `prevalence` that the promise assumes, these rows would cost {at_prevalence.cost:.4g}."
         yield Notice("cost_above_promise", message, serious=True)

@@ -1,7 +1,9 @@
 """The stored model: a plain-data description, and the predictors that it names."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,16 +12,19 @@ import numpy as np
 import pandas as pd
 
 from selector.core.costs import CostColumn, Costs
-from selector.core.errors import InputError, describe
+from selector.core.errors import InputError, SelectorWarning, describe
 from selector.core.labels import Classes, Label
 from selector.core.notices import Notice
 from selector.data.cost_columns import read_cost_columns
 from selector.data.outside import outside_scores
 from selector.decision.policy import Decisions
 from selector.learners.predictor import Predictor
+from selector.model import capacity
 from selector.model.description import Description, StoredCandidate
-from selector.tables.features import Column, Features, read_features
+from selector.model.drift import Watch
+from selector.tables.features import Column, Features, category_levels
 from selector.tables.frames import with_frame
+from selector.tables.new_rows import Oddities, read_features
 from selector.tables.reading import read_table
 from selector.tables.table import Spelling, Table
 
@@ -29,18 +34,13 @@ class Prediction:
     features: Features
     decisions: Decisions
     expected: np.ndarray  # cost of each action
-    notices: list[Notice]
-
-    @property
-    def saving(self) -> np.ndarray:
-        """Of the action taken, against not flagging."""
-        return self.expected[:, 0] - self.expected[np.arange(len(self.expected)), self.decisions.actions]
 
 
 class Model:
     """A fitted classifier with its calibration and decision rule.
 
     Methods take a DataFrame, a dict or Series of one row, or a path. Columns match by name; others are ignored.
+    What `selector predict` would warn of is issued as a `SelectorWarning`.
     """
 
     def __init__(
@@ -69,22 +69,23 @@ class Model:
 
     def predict(self, rows: Any) -> np.ndarray:
         """The label decided for each row, or 'review'."""
-        return self.action_labels()[self.apply(self.table(rows)).decisions.actions]
+        return self.action_labels()[self._apply_and_warn(self.table(rows)).decisions.actions]
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """Calibrated probabilities, shaped (rows, classes)."""
-        return self.apply(self.table(rows)).decisions.probabilities
+        return self._apply_and_warn(self.table(rows)).decisions.probabilities
 
     def decide(self, rows: Any, top: int | None = None) -> pd.DataFrame:
-        """What `selector predict` writes. With `top`, only the `top` flags that save most are kept."""
+        """What `selector predict` writes. With `top`, only the `top` flags or reviews that save most are kept."""
         table = self.table(rows)
-        prediction = self.apply(table)
+        scarce = None if top is None else capacity.scarce_actions(self.description.actions, top)
+        prediction = self._apply_and_warn(table)
         actions = prediction.decisions.actions
-        if top is not None:
-            self.check_capacity(top)
-            flagged = np.flatnonzero(actions)
-            kept = flagged[most_saving(prediction.saving[flagged], top)]
-            actions = np.where(np.isin(np.arange(len(actions)), kept), actions, 0)
+        if top is not None and scarce is not None:
+            wanting, savings = capacity.claims(prediction.expected, actions, scarce)
+            actions = capacity.granted(
+                prediction.expected, actions, scarce, wanting[capacity.most_saving(savings, top)]
+            )
         return pd.DataFrame(
             self.output(prediction.decisions.probabilities, prediction.expected, actions), table.frame.index
         )
@@ -92,11 +93,18 @@ class Model:
     def class_index(self, label: object) -> int:
         return self._classes.find(label, ())
 
-    def check_capacity(self, top: int) -> None:
-        if len(self.classes) > 2:
-            raise InputError(f"`top` limits flags, which takes two classes; this model has {len(self.classes)}.")
-        if top < 0:
-            raise InputError(f"`top` is a number of rows: expected 0 or more, found {top}.")
+    def _apply_and_warn(self, table: Table) -> Prediction:
+        watch = self.watch()
+        prediction = self.apply(table, watch=watch)
+        for notice in (*self.notices, *watch.notices()):
+            warnings.warn(SelectorWarning(notice.message, notice.code), stacklevel=3)
+        return prediction
+
+    def watch(self, flag_rate: bool = True) -> Watch:
+        """To gather what is odd about new rows, over one or many calls of `apply`."""
+        about = self.description
+        profiles = about.profiles if self._feature_columns(about.shipped) else ()
+        return Watch(profiles, about.promise.flag_rate if flag_rate else None)
 
     def table(self, rows: Any) -> Table:
         spelling = Spelling(missing=self.description.missing)
@@ -142,7 +150,7 @@ class Model:
             *(column for name in candidate.members if name in outside for column in outside[name].columns),
         ]
 
-    def apply(self, table: Table, candidate: StoredCandidate | None = None) -> Prediction:
+    def apply(self, table: Table, candidate: StoredCandidate | None = None, watch: Watch | None = None) -> Prediction:
         about = self.description
         candidate = candidate or about.shipped
         if not len(table):
@@ -150,7 +158,7 @@ class Model:
         table.require(self.needed_columns(candidate))
         if table.separator == about.separator and about.decimal:
             table = replace(table, usual_decimal=about.decimal)
-        features, notices = read_features(table, self._feature_columns(candidate))
+        features = read_features(table, self._feature_columns(candidate), watch.oddities if watch else Oddities())
         if self._takes_frame(candidate):
             features = with_frame(features, table)
         costs = Costs(np.array(about.deciding_costs), self._known_costs, read_cost_columns(table, self._known_costs))
@@ -160,16 +168,30 @@ class Model:
             else self._scores(name, features, table)
             for name in candidate.members
         ]
-        decisions = candidate.policy.apply(members, costs)
-        return Prediction(features, decisions, costs.expected(decisions.probabilities), notices)
+        factors = self._group_factors(table) if candidate is about.shipped else None
+        decisions = candidate.policy.apply(members, costs, factors)
+        if watch:
+            watch.add(features, decisions.actions)
+        return Prediction(features, decisions, costs.expected(decisions.probabilities))
+
+    @cached_property
+    def _known_groups(self) -> tuple[Column, np.ndarray] | None:
+        """As a category, whose unseen level has the last row of factors: all 1."""
+        known, name = self.description.known_groups, self.description.group
+        if known is None or name is None:
+            return None
+        return Column(name, "category", known.names), np.array([*known.factors, (1.0,) * len(self.classes)])
+
+    def _group_factors(self, table: Table) -> np.ndarray | None:
+        """Without the group's column, every row counts as one of a new group."""
+        if self._known_groups is None or not table.find(self._known_groups[0].name):
+            return None
+        column, factors = self._known_groups
+        codes, levels = category_levels(table, column.name)
+        return factors[[column.code(level, was_text=False) for level in levels]][codes]
 
     def _scores(self, name: str, features: Features, table: Table) -> np.ndarray:
         try:
             return self.predictors[name].scores(features)
         except Exception as error:
             raise InputError(f"{name} cannot score the rows of {table.origin}: {describe(error)}") from error
-
-
-def most_saving(savings: np.ndarray, top: int) -> np.ndarray:
-    """The positions of the `top` largest savings, in order; among equals, the earliest."""
-    return np.sort(np.argsort(-savings, kind="stable")[:top])

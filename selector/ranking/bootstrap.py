@@ -12,19 +12,12 @@ import numpy as np
 from selector.core.problem import Problem
 from selector.core.results.figures import Interval
 from selector.core.tally import COST, FEW_ROWS, HITS, SUPPORT, WRONGLY_CHOSEN, Tally, confusion_matrix, ratio
+from selector.ranking.blocks import Blocks
 
 RESAMPLES = 1000
-MOST_BLOCKS = 500
-TIME_BLOCKS = 30
-
-
-def blocks_of(units: np.ndarray, by_time: bool, seed: int) -> np.ndarray:
-    """The block of each row. Blocks are what is resampled; a unit is never split, and times stay contiguous."""
-    _, units, sizes = np.unique(units, return_inverse=True, return_counts=True)
-    if by_time:
-        block = (np.cumsum(sizes) - sizes) * TIME_BLOCKS // len(units)
-        return np.unique(block, return_inverse=True)[1][units]
-    return (np.random.default_rng(seed).permutation(len(sizes)) % MOST_BLOCKS)[units]
+TAIL_ROWS = 10
+TAIL_REACH = 3.0
+_PAIRED = np.zeros(2)  # differences get no tails, as an unseen row would mostly fall on both sides
 
 
 @dataclass(frozen=True)
@@ -38,48 +31,76 @@ class Resampled:
     outside_doubt: np.ndarray
     cost: float
     outside_cost: np.ndarray
+    tails: np.ndarray  # what a row beyond the cheapest, and one beyond the dearest, would add; for intervals only
 
     def interval(self) -> tuple[float, float]:
-        return spanning(self.inside + self.inside_doubt, self.observed)
+        return spanning(self.inside + self.inside_doubt, self.observed, self.tails)
 
 
-def spanning(draws: np.ndarray, value: float) -> tuple[float, float]:
-    low, high = np.quantile(draws, [0.025, 0.975]).tolist()
+def spanning(draws: np.ndarray, value: float, tails: np.ndarray) -> tuple[float, float]:
+    low, high = float(np.quantile(draws + tails[0], 0.025)), float(np.quantile(draws + tails[1], 0.975))
     return min(low, value), max(high, value)
 
 
 class Bootstrap:
     """The same resamples for every set of decisions, so that differences are paired."""
 
-    def __init__(self, problem: Problem, blocks: np.ndarray, seed: int) -> None:
-        self._problem, self._blocks = problem, blocks
-        rng, count = np.random.default_rng(seed), int(blocks.max()) + 1
+    def __init__(self, problem: Problem, blocks: Blocks, seed: int) -> None:
+        self._problem, self._blocks, self._widening = problem, blocks.of_row, blocks.widening
+        rng, count = np.random.default_rng(seed), int(blocks.of_row.max()) + 1
         drawn = rng.integers(count, size=(RESAMPLES, count)) + count * np.arange(RESAMPLES)[:, None]
         inside = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
         self._inside = inside[(inside == 0).any(1)] if count > 1 else inside
         self._outside = (self._inside == 0).astype(float) if count > 1 else inside
         self._prior = rng.gamma(0.5, size=(2, len(self._inside), problem.classes))
+        self._unseen_rows = rng.exponential(size=len(self._inside))
         # A known prevalence does not vary by chance, so then each class keeps its weight in every resample.
         by_class = [problem.truth == label for label in range(problem.classes)] if problem.prevalence else []
         self._strata = [(rows, problem.take(rows).as_sampled()) for rows in by_class]
 
-    def resample(self, actions: np.ndarray, constant: bool = False) -> Resampled:
-        goal = self._problem.goal
-        total, inside, outside = self._tallies(actions)
-        losses = [goal.loss(inside), goal.loss(outside)]
-        doubts = [
-            np.zeros(len(loss)) if constant else goal.loss(self._with_prior(tally, total)) - loss
-            for tally, loss in zip((inside, outside), losses, strict=True)
+    def resample(self, actions: np.ndarray) -> Resampled:
+        return self._resampled(self._tallies(actions), self._tails(actions), has_doubt=True)
+
+    def resample_mix(self, shares: np.ndarray) -> Resampled:
+        """Each action on its share of the rows. Its errors are certain, so no doubt is added."""
+        used, rows = np.flatnonzero(shares), len(self._problem.truth)
+        by_action = [self._tallies(np.full(rows, action)) for action in used]
+        mixed = [
+            Tally(np.tensordot(shares[used], [each.sums for each in tallies], 1))
+            for tallies in zip(*by_action, strict=True)
         ]
+        return self._resampled(mixed, np.zeros((2, 1)), has_doubt=False)
+
+    def _resampled(self, tallies: list[Tally], tails: np.ndarray, has_doubt: bool) -> Resampled:
+        goal, (total, inside, outside) = self._problem.goal, tallies
+        observed, cost = float(goal.loss(total)), float(total.cost())
+
+        def widened(draws: np.ndarray, centre: float) -> np.ndarray:
+            return draws if self._widening == 1 else centre + self._widening * (draws - centre)
+
+        def doubt(tally: Tally) -> np.ndarray:
+            return has_doubt * (goal.loss(self._with_prior(tally, total)) - goal.loss(tally))
+
         return Resampled(
-            observed=float(goal.loss(total)),
-            inside=losses[0],
-            outside=losses[1],
-            inside_doubt=doubts[0],
-            outside_doubt=doubts[1],
-            cost=float(total.cost()),
-            outside_cost=outside.cost(),
+            observed=observed,
+            inside=widened(goal.loss(inside), observed),
+            outside=widened(goal.loss(outside), observed),
+            inside_doubt=doubt(inside),
+            outside_doubt=doubt(outside),
+            cost=cost,
+            outside_cost=widened(outside.cost(), cost),
+            tails=tails,
         )
+
+    def _tails(self, actions: np.ndarray) -> np.ndarray:
+        """No resample holds a row beyond those seen, and under heavy-tailed costs such rows make much of the mean."""
+        problem = self._problem
+        if not problem.costs.columns or problem.goal.metric != "cost":
+            return np.zeros((2, 1))
+        costs = problem.weighted_costs(actions)
+        deviations = costs - costs.mean()
+        reach = [-_beyond(-deviations, problem.copies), _beyond(deviations, problem.copies)]
+        return np.outer(reach, self._unseen_rows) * problem.copies / problem.support.sum()
 
     def _tallies(self, actions: np.ndarray) -> list[Tally]:
         """Of all rows, of each resample, and of the rows that each resample left out."""
@@ -114,6 +135,19 @@ class Bootstrap:
         return Tally(sums)
 
 
+def _beyond(deviations: np.ndarray, copies: int) -> float:
+    """The size of an unseen row: the largest one, times how heavy the tail is by Hill's estimate.
+
+    That is 0 where the largest are alike. TAIL_REACH was set on simulated log-normal costs.
+    """
+    count = min((TAIL_ROWS + 1) * copies, len(deviations))
+    largest = np.sort(np.partition(deviations, -count)[-count:])
+    largest = largest[largest > 0]
+    if len(largest) < 2:
+        return 0.0
+    return float(TAIL_REACH * min(np.log(largest[1:] / largest[0]).mean(), 1.5) * largest[-1])
+
+
 def _block_sums(problem: Problem, actions: np.ndarray, blocks: np.ndarray, count: int) -> np.ndarray:
     """The sums of a tally for each of `count` blocks, without the memory of a confusion matrix for each."""
     truth, weights = problem.truth, problem.weights
@@ -140,7 +174,7 @@ def shares_of_best(contenders: Sequence[Resampled]) -> np.ndarray:
 def lead(ahead: Resampled, behind: Resampled) -> Interval:
     """By how much `behind` has the higher loss, and the paired 95% interval of that."""
     gap = behind.observed - ahead.observed
-    return Interval(gap, *spanning(behind.inside - ahead.inside, gap))
+    return Interval(gap, *spanning(behind.inside - ahead.inside, gap, _PAIRED))
 
 
 @dataclass(frozen=True)
@@ -151,14 +185,15 @@ class Corrected:
     cost: float
     noise: np.ndarray
     doubt: np.ndarray
+    tails: np.ndarray
 
     def interval(self) -> tuple[float, float]:
-        return spanning(self.loss + self.noise + self.doubt, self.loss)
+        return spanning(self.loss + self.noise + self.doubt, self.loss, self.tails)
 
     def gain_over(self, other: Resampled) -> Interval:
         gain = other.observed - self.loss
         draws = other.outside - other.outside.mean() + other.outside_doubt - self.noise - self.doubt
-        return Interval(gain, *spanning(gain + draws, gain))
+        return Interval(gain, *spanning(gain + draws, gain, _PAIRED))
 
 
 def correct_for_picking(winner: Resampled, contenders: Sequence[Resampled]) -> Corrected:
@@ -170,4 +205,4 @@ def correct_for_picking(winner: Resampled, contenders: Sequence[Resampled]) -> C
     optimism = max(float(np.mean(picked - winner.outside)), 0.0)
     picked_cost = np.array([each.outside_cost for each in contenders])[picks, draws]
     cost = winner.cost + max(float(np.mean(picked_cost - winner.outside_cost)), 0.0)
-    return Corrected(winner.observed + optimism, cost, picked - picked.mean(), doubt)
+    return Corrected(winner.observed + optimism, cost, picked - picked.mean(), doubt, winner.tails)

@@ -9,15 +9,15 @@ from selector.core.documents import FORMAT_VERSION, Params
 from selector.core.goal import Goal
 from selector.core.record import Record
 from selector.core.results.figures import ScoreFigures
-from selector.core.results.ranking import CostSummary, Estimate, Failed, Gain, RankedCandidate, Ranking
+from selector.core.results.ranking import CostSummary, Estimate, Failed, Gain, RankedCandidate, Ranking, Returning
 from selector.core.results.search import SearchResult
 from selector.decision.crossfit import CandidateDecisions, TrialChoice
 from selector.ranking.baselines import Baselines, baselines_of
+from selector.ranking.blocks import choose_blocks
 from selector.ranking.bootstrap import (
     Bootstrap,
     Corrected,
     Resampled,
-    blocks_of,
     correct_for_picking,
     lead,
     shares_of_best,
@@ -34,7 +34,14 @@ from selector.ranking.volume import per_period
 def rank(record: Record, config: Config, standings: Standings) -> Ranking:
     problem, folds, seed = standings.problem, record.folds, config.validation.seed
     goal, baselines = problem.goal, baselines_of(problem)
-    blocks = blocks_of(folds.units[folds.rows[folds.judged_slots]], folds.by_time, seed)
+    judged_rows = folds.rows[folds.judged_slots]
+    blocks = choose_blocks(
+        units=folds.units[judged_rows],
+        by_time=folds.by_time or record.split.by_order,
+        groups=folds.groups[judged_rows] if folds.by_time and folds.groups is not None else None,
+        costs=problem.weighted_costs(standings.winner.held_out.actions),
+        seed=seed,
+    )
     bootstrap = Bootstrap(problem, blocks, seed)
     drawn = {each.name: bootstrap.resample(each.held_out.actions) for each in standings.ordered}
     rows = _rows(standings, baselines, drawn)
@@ -42,10 +49,9 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
     corrected = _corrected(standings, bootstrap, drawn)
     low, high = _in_metric(corrected.interval(), goal)
     estimate = Estimate(goal.sign * corrected.loss, low, high, corrected.cost, baselines.savings(corrected.cost))
-    action = _best_constant(baselines, goal)
-    constant = bootstrap.resample(np.full(len(problem.truth), action), constant=True)
-    versus_constant = _gain(corrected, baselines.constants[action].name, constant)
-    versus_incumbent = None
+    versus_constant = versus_incumbent = None
+    if rival := baselines.rival:
+        versus_constant = _gain(corrected, rival.baseline.name, bootstrap.resample_mix(rival.shares))
     if (incumbent := standings.incumbent) and incumbent is not standings.winner:
         versus_incumbent = _gain(corrected, incumbent.name, drawn[incumbent.name])
 
@@ -62,12 +68,15 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
         shipped=standings.shipped.name,
         incumbent=config.incumbent,
         estimate=estimate,
+        yardstick=baselines.yardstick.baseline if baselines.yardstick else None,
         versus_constant=versus_constant,
         versus_incumbent=versus_incumbent,
         clearly_ahead=not any(row.as_good for row in rows[1:]),
         ranking=rows,
         baselines=baselines.constants,
         perfect_cost=baselines.perfect_cost,
+        split=record.split,
+        returning=_returning(standings, baselines),
         failed=tuple(Failed(name=name, error=error) for name, error in standings.failed.items()),
         costs=CostSummary(
             matrix=by_name(problem.mean_costs, problem.actions),
@@ -77,7 +86,7 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
         period=per_period(config.report, standings, estimate, versus_incumbent or versus_constant),
         habit=habit_of(standings),
         best_by=best_by_metric(rows),
-        sensitivity=sensitivity_of(standings),
+        sensitivity=sensitivity_of(standings, baselines),
         curves=curves_of(standings, baselines),
     )
 
@@ -99,11 +108,11 @@ def _corrected(standings: Standings, bootstrap: Bootstrap, drawn: Mapping[str, R
     return correct_for_picking(drawn[standings.winner.name], contenders)
 
 
-def _best_constant(baselines: Baselines, goal: Goal) -> int:
-    """Ranking by recall or precision, a constant decision only competes if it meets the constraints."""
-    hard = goal.metric in ("recall", "precision")
-    standings = [(hard and not each.feasible, goal.sign * each.value) for each in baselines.constants]
-    return standings.index(min(standings))
+def _returning(standings: Standings, baselines: Baselines) -> Returning | None:
+    if standings.returning is None:
+        return None
+    cost = float(standings.problem.confusion(standings.returning.actions).cost())
+    return Returning(cost=cost, savings=baselines.savings(cost))
 
 
 def _gain(corrected: Corrected, name: str, other: Resampled) -> Gain:

@@ -1,10 +1,14 @@
 """Warnings that follow from a ranking."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from selector.core.errors import listing
 from selector.core.notices import Notice
+from selector.core.record import Record
 from selector.core.results.ranking import Ranking
+from selector.core.results.run import Importance
+
+NEAR_PERFECT_SAVINGS, NEAR_PERFECT_AUC = 0.95, 0.998
 
 
 def ranking_notices(ranking: Ranking) -> list[Notice]:
@@ -22,14 +26,13 @@ def _infeasible(ranking: Ranking) -> Iterator[Notice]:
 
 def _no_gain(ranking: Ranking) -> Iterator[Notice]:
     versus, shipped = ranking.versus_constant, ranking.row(ranking.shipped)
+    if versus is None:
+        return
     if not versus.beaten:
         how = "beats" if versus.value <= 0 else "is shown to beat"
-        message = f"No candidate {how} the best constant decision ({versus.name})."
-        if not next(each.feasible for each in ranking.baselines if each.name == versus.name):
-            message += " That decision does not meet the constraints, though."
-        yield Notice("no_gain", message, serious=True)
+        yield Notice("no_gain", f"No candidate {how} the best decision without a model ({versus.name}).", serious=True)
     elif ranking.rank_by == "cost" and shipped.name != ranking.winner and (shipped.savings or 0) <= 0:
-        message = f"The stored model, {shipped.name}, does not beat the best constant decision."
+        message = f"The stored model, {shipped.name}, does not beat the best decision without a model."
         yield Notice("no_gain", message, serious=True)
 
 
@@ -46,3 +49,24 @@ def _failed_incumbent(ranking: Ranking) -> Iterator[Notice]:
     if any(each.name == ranking.incumbent for each in ranking.failed):
         message = f"The incumbent, {ranking.incumbent}, failed and is not compared."
         yield Notice("incumbent_failed", message, serious=True)
+
+
+def near_perfect(
+    ranking: Ranking, record: Record, importances: Sequence[Importance], confirmed: Collection[str]
+) -> Iterator[Notice]:
+    """Such a result is more often a leak, perhaps across columns, than an easy problem."""
+    row = ranking.row(ranking.shipped)
+    if (row.savings or 0) < NEAR_PERFECT_SAVINGS and (row.roc_auc or 0) < NEAR_PERFECT_AUC:
+        return
+    columns = [each.feature for each in importances if each.cost > 0.1 * importances[0].cost > 0]
+    if row.name in record.candidates and (outside := record.candidates[row.name].outside):
+        columns = list(outside.columns)
+    if set(columns or record.features) <= set(confirmed):
+        return
+    yield Notice(
+        "near_perfect",
+        f"The result is nearly perfect, and rests on {listing(columns, 6) or 'many columns together'}. If they are not "
+        "known at the time of deciding, it is too good to be true: list them under `data.drop`. If they are, say so "
+        "under `data.keep`.",
+        serious=True,
+    )

@@ -7,6 +7,7 @@ from selector.core.documents import frozen_list, frozen_matrix
 from selector.core.results.sensitivity import CandidateOverRatios, KeptThreshold, NearlyBest, Sensitivity
 from selector.core.sweep import counts_of_flags
 from selector.decision.what_if import MISS_FACTORS, STATED
+from selector.ranking.baselines import Baselines
 from selector.ranking.standings import Standings
 
 CLOSE = 0.03  # in savings; near-ties swap places by chance, so the range of being nearly best says more
@@ -18,7 +19,7 @@ def _around_stated(holds: np.ndarray) -> tuple[int, int]:
     return int(max(breaks[breaks < STATED], default=-1)) + 1, int(min(breaks[breaks > STATED], default=len(holds))) - 1
 
 
-def sensitivity_of(standings: Standings) -> Sensitivity | None:
+def sensitivity_of(standings: Standings, baselines: Baselines) -> Sensitivity | None:
     """All figures are held out: at each ratio, each fold's threshold is tuned again on the other folds."""
     ordered, problem = standings.ordered, standings.problem
     what_ifs = {each.name: each.what_if for each in ordered if each.what_if}
@@ -38,8 +39,11 @@ def sensitivity_of(standings: Standings) -> Sensitivity | None:
     eligible = [each.name for each in standings.eligible]
     leaders = [eligible[n] for n in np.round([costs[name] for name in eligible], 12).argmin(0)]
     winner = leaders[STATED] = eligible[0]
-    constant = np.minimum(cost(np.zeros(2)), cost(support))
-    avoidable = constant - cost(support * [0, 1])
+    # Each of these flags its share of the rows at random. With nothing allowed, the winner sets the scale.
+    shares = [float(action) for action, each in enumerate(baselines.constants) if each.feasible]
+    shares += [baselines.yardstick.shares[1]] if baselines.yardstick else []
+    constant = np.min([cost(share * support) for share in shares], axis=0) if shares else None
+    avoidable = (costs[winner] if constant is None else constant) - cost(support * [0, 1])
     first, last = _around_stated(np.array(leaders) == winner)
     close = _around_stated(costs[winner] - np.min([costs[name] for name in eligible], axis=0) <= CLOSE * avoidable)
     as_given = {each.name for each in ordered if each.kind == "labels"}
@@ -58,7 +62,7 @@ def sensitivity_of(standings: Standings) -> Sensitivity | None:
             KeptThreshold(ratio=float(ratios[n]), cost=float(kept[n]), retuned=float(costs[leaders[n]][n]))
             for n in half_and_double
         ),
-        constant=frozen_list(constant),
+        constant=(None,) * len(ratios) if constant is None else frozen_list(constant),
         candidates=tuple(
             CandidateOverRatios(
                 name=name,

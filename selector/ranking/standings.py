@@ -12,6 +12,7 @@ from selector.core.problem import Problem
 from selector.core.record import Record
 from selector.decision.crossfit import CandidateDecisions, choose_trials, decide_folds
 from selector.decision.methods import Method, method_for
+from selector.ranking.returning import ReturningGroups, returning_groups
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Standings:
     problem: Problem  # over the judged slots
     shipped: CandidateDecisions
     incumbent: CandidateDecisions | None
+    returning: ReturningGroups | None  # of the candidate to ship, where the groups of the split might return
 
     @property
     def winner(self) -> CandidateDecisions:
@@ -55,12 +57,14 @@ def decide(record: Record, config: Config) -> Standings:
         return each.violation, for_ranking(float(judged.loss(judged.confusion(each.held_out.actions))))
 
     ordered = tuple(sorted(decided.values(), key=standing))
+    shipped = ordered[0] if config.ship is None else decided[config.ship]
     return Standings(
         ordered=ordered,
         failed=failed,
         problem=judged,
-        shipped=ordered[0] if config.ship is None else decided[config.ship],
+        shipped=shipped,
         incumbent=None if config.incumbent is None else decided.get(config.incumbent),
+        returning=returning_groups(shipped, judged, folds) if record.split.mixed else None,
     )
 
 

@@ -10,18 +10,20 @@ from selector.core.results.ranking import Estimate, Gain, Period, Saving
 from selector.ranking.standings import Standings
 
 
-def per_period(report: Report, standings: Standings, estimate: Estimate, gain: Gain) -> Period | None:
+def per_period(report: Report, standings: Standings, estimate: Estimate, gain: Gain | None) -> Period | None:
     if report.volume is None:
         return None
     volume, problem = report.volume, standings.problem
     counts = problem.counts(standings.winner.held_out.actions) * volume / problem.support.sum()
     right = problem.actions.right
-    saving = Saving(volume * gain.value, volume * gain.low, volume * gain.high, gain.name)
+    saving = None
+    if gain and problem.goal.metric == "cost":
+        saving = Saving(volume * gain.value, volume * gain.low, volume * gain.high, gain.name)
     period = Period(
         volume=volume,
         per=report.per,
         cost=volume * estimate.cost,
-        saving=saving if problem.goal.metric == "cost" else None,
+        saving=saving,
         mistakes=float(counts[~right].sum()),
         reviewed=float(counts[:, np.equal(problem.actions.outcomes, TRUE_CLASS)].sum()),
     )

@@ -30,7 +30,7 @@ def ratio_chart(results: Results) -> Chart | None:
         Axis("Cost of a miss, in false alarms", log=True),
         Axis("Cost a row"),
         [
-            Series("best constant", ratios, found.constant, "guide"),
+            Series("no model", ratios, found.constant, "guide"),
             *reversed(lines),
             Series("your ratio", [ratios[found.stated]], [lines[0].y[found.stated]], "mark"),
         ],
@@ -40,9 +40,9 @@ def ratio_chart(results: Results) -> Chart | None:
 def decision_charts(results: Results) -> list[Chart]:
     curves, winner, charts = results.curves, results.ranking[0], []
     if (by_threshold := curves.by_threshold) and winner.threshold is not None:
-        constant = min(each.cost for each in results.baselines)
+        constant = results.yardstick.cost if results.yardstick else None
         lines = [
-            Series("best constant", [0, 1], [constant] * 2, "guide"),
+            Series("no model", [0, 1], [constant] * 2, "guide"),
             Series(winner.name, by_threshold.threshold, by_threshold.cost, "s0"),
             Series("chosen", [winner.threshold], [winner.cost], "mark"),
         ]

@@ -4,9 +4,10 @@ import csv
 import io
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from selector.core.documents import Json, json_text
+from selector.core.errors import InputError, suggestion
 from selector.core.results.run import Results
 from selector.report.text import spreadsheet_text
 
@@ -28,7 +29,10 @@ def leaderboard_rows(results: Results) -> list[Json]:
     return [{column: row[column] for column in _COLUMNS} for row in rows]
 
 
-def render(results: Results, format: Format) -> str:
+def render(results: Results, format: str) -> str:
+    format = "md" if format == "markdown" else format
+    if format not in get_args(Format):
+        raise InputError(f"there is no report format {format!r}. {suggestion(str(format), get_args(Format))}")
     if format == "json":
         return json_text(results)
     if format == "csv":

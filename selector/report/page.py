@@ -48,7 +48,7 @@ def _slider(found: Sensitivity | None) -> Json | None:
             ]
             for each in ordered[:8]
         ]
-        rows.append(["best constant decision", text.number(found.constant[step]), "–"])
+        rows.append(["best without a model", text.number(found.constant[step]), "–"])
         cells = [text.count(count) for counts in ordered[0].matrix[step] for count in counts]
         steps.append({"ratio": text.short(ratio), "leader": leader, "rows": rows, "cells": cells})
     return {"stated": found.stated, "steps": steps}

@@ -54,8 +54,9 @@ def leaderboard_columns(results: Leaderboard, wide: bool) -> list[Column]:
 
 
 def baseline_rows(results: Leaderboard) -> list[Baseline]:
-    """The cheapest constant decisions."""
-    return sorted(results.baselines, key=lambda row: row.cost)[:3]
+    """The yardstick, then the cheapest other constant decisions."""
+    yardstick = [results.yardstick] if isinstance(results, Ranking) and results.yardstick else []
+    return list(dict.fromkeys([*yardstick, *sorted(results.baselines, key=lambda row: row.cost)]))[:3]
 
 
 def marked_name(name: str, feasible: bool) -> str:

@@ -146,6 +146,8 @@ def show_evaluation(found: Evaluation) -> None:
         f"Savings {percent(found.savings)}, recall {score(found.recall)}, precision {score(found.precision)}, "
         f"Brier score {score(found.brier)}."
     )
+    if reweighted := found.at_prevalence:
+        _sentence(f"Reweighted to `prevalence`, as the promise is, they cost {number(reweighted.cost)} a row.")
     if incumbent := found.incumbent:
         saving = incumbent.saving
         _sentence(

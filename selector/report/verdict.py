@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from selector.core.constraints import KINDS
+from selector.core.errors import listing
 from selector.core.results.figures import ConstraintFigures
 from selector.core.results.ranking import Gain, RankedCandidate
 from selector.core.results.run import Results
@@ -20,7 +21,14 @@ class Sentence:
 def verdict(results: Results) -> list[Sentence]:
     """Anything that undermines the result comes first."""
     alerts = [Sentence(warning.message, "alert") for warning in results.warnings if warning.serious]
-    details = [*_period(results), *_sureness(results), *_constraints(results), *_shipping(results)]
+    details = [
+        *_split(results),
+        *_leaks(results),
+        *_period(results),
+        *_sureness(results),
+        *_constraints(results),
+        *_shipping(results),
+    ]
     return [*alerts, Sentence(_headline(results), "lead"), *map(Sentence, details)]
 
 
@@ -39,7 +47,7 @@ def _rule(results: Results, row: RankedCandidate) -> str:
 def _headline(results: Results) -> str:
     row, estimate, metric = results.ranking[0], results.estimate, results.rank_by
     opening = f"Keep {row.name}, the incumbent" if results.incumbent == row.name else f"Use {row.name}"
-    if not (results.versus_constant.beaten and row.feasible):
+    if not row.feasible or (results.versus_constant and not results.versus_constant.beaten):
         opening = f"The best tried is {row.name}"
     opening += f", {_rule(results, row)}"
     span = f"(95% interval {number(estimate.low)} to {number(estimate.high)})"
@@ -49,8 +57,9 @@ def _headline(results: Results) -> str:
     )
     if results.versus_incumbent:
         return f"{opening}: {_against_incumbent(results, results.versus_incumbent)}. Expect {outcome}."
-    cheapest = min(results.baselines, key=lambda each: each.cost)
-    against = f"{cheapest.name} ({number(cheapest.cost)})"
+    if results.yardstick is None:
+        return f"{opening}: expect {outcome}. Nothing meets the constraints without a model, so no saving is stated."
+    against = f"{results.yardstick.name} ({number(results.yardstick.cost)})"
     if estimate.savings is None or estimate.savings <= 0:
         return f"{opening}: expect {outcome}, which saves nothing against {against}."
     of_what = " of the avoidable cost" if results.perfect_cost else ""
@@ -67,6 +76,39 @@ def _against_incumbent(results: Results, gain: Gain) -> str:
     if not results.row(gain.name).feasible:
         return f"{text}, but the incumbent does not meet the constraints"
     return text if gain.beaten else f"{text}, so there may be no difference at all"
+
+
+def _split(results: Results) -> Iterator[str]:
+    """Only what selector chose by itself needs saying."""
+    split = results.split
+    if not split.automatic:
+        return
+    if split.group:
+        yield (
+            f"Rows that share a value of {split.group!r} are alike, so the folds keep them together, and these figures "
+            "are for new values. `validation: {group: none}` overrules that."
+        )
+    if returning := results.returning:
+        saves = "" if returning.savings is None else f", which saves {percent(returning.savings, 0)}"
+        yield (
+            f"For values of {split.group!r} that return, expect about {money(returning.cost, results.unit)} a "
+            f"row{saves}. The stored model serves both."
+        )
+    if split.time:
+        yield (
+            f"The rows run in time by {split.time!r}, so each is judged only by what came before. "
+            "`validation: {time: none}` overrules that."
+        )
+    if split.by_order:
+        yield (
+            "Neighbouring rows of the file are alike, so the folds keep stretches of them together. Name the time "
+            "column in `validation.time`, or overrule this with `validation: {time: none}`."
+        )
+
+
+def _leaks(results: Results) -> Iterator[str]:
+    if leaks := [name for name, reason in results.data.left_out.items() if reason == "leak"]:
+        yield f"Left out for giving the target away: {listing(leaks)}. `data.keep` brings a column back."
 
 
 def _period(results: Results) -> Iterator[str]:
@@ -136,6 +178,8 @@ def _shipping(results: Results) -> Iterator[str]:
             f"On the {holdout.rows:,} holdout rows, which had no part in any choice, {holdout.name} cost "
             f"{money(holdout.cost, results.unit)} a row ({number(low)} to {number(high)})."
         )
+        if missed := [each for each in holdout.constraints if not each.met]:
+            yield f"Missed on the holdout: {'; '.join(map(constraint_text, missed))}."
 
 
 def about_sensitivity(results: Results) -> list[str]:

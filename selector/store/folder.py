@@ -12,6 +12,9 @@ from selector.core.files import PARTIAL, whole_file, write_whole
 RESULTS, MODEL, JOURNAL = "results.json", "model.json", "optuna.journal"
 OUT_OF_FOLD, SCORES, RECORD, CONFIG = "out_of_fold.parquet", "scores.parquet", "record.npz", "config.yaml"
 CACHE, ESTIMATORS = "cache", "estimators"
+LEADERBOARD, PAGE, MARKDOWN = "leaderboard.csv", "report.html", "report.md"
+FILES = (RESULTS, MODEL, JOURNAL, OUT_OF_FOLD, SCORES, RECORD, CONFIG)
+REPORTS = (LEADERBOARD, PAGE, MARKDOWN)  # these can be rendered again
 Writer = Callable[[IO[bytes]], object]
 _MARKER, _STAGING, _READY = ".selector-run", ".staging", ".ready"
 
@@ -57,7 +60,7 @@ def publish(folder: Path, files: Mapping[str, str | Writer], estimators: Collect
     """Stages every file, then commits with one rename; whoever next opens the folder can finish the move."""
     shutil.rmtree(folder / _STAGING, ignore_errors=True)
     for name, content in files.items():
-        with whole_file(folder / _STAGING / name) as target:
+        with whole_file(folder / _STAGING / name, like=folder / name) as target:
             target.write(content.encode()) if isinstance(content, str) else content(target)
     (folder / _STAGING).rename(folder / _READY)
     finish_publishing(folder)

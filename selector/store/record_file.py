@@ -16,6 +16,7 @@ from selector.core.labels import Classes, Label
 from selector.core.record import CandidateScores, Record, Rows, ShuffledScores, TrialScores
 from selector.core.results.search import SearchHistory
 from selector.core.scores import Outside
+from selector.core.split import Split
 from selector.store.folder import RECORD, RESULTS
 from selector.store.snapshot import Snapshot
 
@@ -39,7 +40,7 @@ class _Index:
     folds: tuple[Fold, ...]
     repeats: int
     by_time: bool
-    by_group: bool
+    split: Split
     candidates: tuple[_Candidate, ...]
     failed: Mapping[str, str]
     features: tuple[str, ...]
@@ -49,6 +50,8 @@ class _Index:
 def write_record(record: Record, file: IO[bytes]) -> None:
     rows, folds = record.rows, record.folds
     arrays = {"positions": rows.positions, "truth": rows.truth, "slot_rows": folds.rows, "units": folds.units}
+    if folds.groups is not None:
+        arrays["groups"] = folds.groups
     if rows.weights is not None:
         arrays["weights"] = rows.weights
     arrays |= {f"column.{number}": values for number, values in enumerate(rows.columns.values())}
@@ -69,7 +72,7 @@ def _index(record: Record) -> _Index:
         folds=record.folds.folds,
         repeats=record.folds.repeats,
         by_time=record.folds.by_time,
-        by_group=record.folds.by_group,
+        split=record.split,
         candidates=tuple(
             _Candidate(
                 name=each.name,
@@ -106,7 +109,7 @@ def _record(arrays: Mapping[str, np.ndarray]) -> Record:
         columns={name: arrays[f"column.{number}"] for number, name in enumerate(index.columns)},
         scoring_only=index.scoring_only,
     )
-    folds = Folds(index.folds, arrays["slot_rows"], arrays["units"], index.repeats, index.by_time, index.by_group)
+    folds = Folds(index.folds, arrays["slot_rows"], arrays["units"], index.repeats, index.by_time, arrays.get("groups"))
     candidates = {}
     for number, each in enumerate(index.candidates):
         trials = tuple(
@@ -121,4 +124,4 @@ def _record(arrays: Mapping[str, np.ndarray]) -> Record:
         }
         for fold, names in enumerate(index.shuffled)
     )
-    return Record(rows, folds, candidates, index.failed, index.features, shuffled)
+    return Record(rows, folds, candidates, index.failed, index.features, shuffled, index.split)

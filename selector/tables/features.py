@@ -1,6 +1,6 @@
 """Column types as plain data, and the arrays that a table becomes under them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,9 +11,8 @@ import pandas as pd
 from selector.core.errors import InputError
 from selector.core.labels import Label, as_number, plain
 from selector.core.notices import Notice
-from selector.tables.dates import date_part, parse_dates
-from selector.tables.numbers import NO_VALUE, parse_numbers
-from selector.tables.table import Table, is_text
+from selector.tables.numbers import NO_VALUE
+from selector.tables.table import Table
 
 UNSEEN = -1
 
@@ -28,6 +27,7 @@ class Column:
     parts: tuple[str, ...] = ()  # the numbers a date becomes
     date_order: str | None = None
     missing: tuple[str, ...] = ()  # words that stood among the numbers in training
+    had_blanks: bool = True  # in training, of a column that is no category
     # Only for models that take the DataFrame: training's dtype, and its spelling of each level or truth value.
     dtype: str = ""
     written: tuple[Label | None, ...] = ()
@@ -93,6 +93,15 @@ class Features:
                 found.append((column, self.numbers[:, number : (number := number + len(column.number_names))]))
         return found
 
+    def without(self, names: Collection[str]) -> "Features":
+        if not any(column.name in names for column in self.columns):
+            return self
+        kept = Features.allocate([column for column in self.columns if column.name not in names], len(self))
+        blocks = {column.name: block for column, block in self.blocks()}
+        for column, block in kept.blocks():
+            block[:] = blocks[column.name]
+        return kept
+
     def take(self, rows: np.ndarray) -> "Features":
         frame = None if self.frame is None else self.frame.iloc[rows].reset_index(drop=True)
         return Features(self.columns, self.numbers[rows], self.codes[rows], frame)
@@ -120,29 +129,3 @@ def stray_notice(table: Table, column: Column, strays: np.ndarray) -> Notice:
         f"{table.cell(column.name, strays[0])} where a {column.kind} was expected; {len(strays):,} such cell(s) "
         "count as missing. List the words under `data.missing`, or set the column's type under `data.types`.",
     )
-
-
-def read_features(table: Table, columns: Sequence[Column]) -> tuple[Features, list[Notice]]:
-    """New rows under the types of training."""
-    features, notices = Features.allocate(columns, len(table)), []
-    for column, block in features.blocks():
-        if column.kind == "category":
-            codes, levels = category_levels(table, column.name)
-            was_text = is_text(table.column(column.name))
-            block[:, 0] = np.array([column.code(level, was_text) for level in levels], np.int32)[codes]
-            continue
-        if column.kind == "date":
-            dates, strays, _ = parse_dates(table, column.name, column.date_order)
-            block[:] = np.column_stack([date_part(dates, part) for part in column.parts])
-        else:
-            block[:, 0], strays = parse_numbers(table, column.name)
-        if len(strays):
-            strays = strays[~table.column(column.name).iloc[strays].map(plain).isin(column.missing)]
-        if 2 * len(strays) > len(table):
-            raise InputError(
-                f"{table.cell(column.name, strays[0])}, but in training this column held a {column.kind}. "
-                "Correct it, or leave it blank."
-            )
-        if len(strays):
-            notices.append(stray_notice(table, column, strays))
-    return features, notices

@@ -1,7 +1,7 @@
 """Works out each training column's type, and which columns are no features at all."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,7 @@ _SAMPLE = 2000
 
 
 def infer_features(
-    table: Table, names: Sequence[str], types: Mapping[str, str], keep: set[str]
+    table: Table, names: Sequence[str], types: Mapping[str, str], keep: Collection[str]
 ) -> tuple[Features, dict[str, str], list[Notice]]:
     """The features, the columns left out with the reason for each, and notices about stray values."""
     typed, left_out, notices = [], {}, []
@@ -29,6 +29,8 @@ def infer_features(
         column, values, strays = _read(table, name, types.get(name))
         reason = None if name in keep else _reason_to_leave_out(column, values)
         if reason is None:
+            if column.kind != "category":
+                column = replace(column, had_blanks=bool(np.isnan(values).any()))
             typed.append((column, values))
             notices += [stray_notice(table, column, strays)] if len(strays) else []
             continue
@@ -44,7 +46,7 @@ def infer_features(
 
 
 def _read(table: Table, name: str, stated: str | None) -> tuple[Column, np.ndarray, np.ndarray]:
-    kind = stated or _likely_kind(table, name)
+    kind = stated or likely_kind(table, name)
     if kind == "date":
         dates, strays, order = parse_dates(table, name)
         parts = {part: date_part(dates, part) for part in PARTS}
@@ -61,7 +63,7 @@ def _read(table: Table, name: str, stated: str | None) -> tuple[Column, np.ndarr
     return Column(name, "category", tuple(levels)), codes, np.array([], int)
 
 
-def _likely_kind(table: Table, name: str) -> str:
+def likely_kind(table: Table, name: str) -> str:
     column = table.column(name)
     if not is_text(column):
         return {"M": "date", "b": "boolean"}.get(column.dtype.kind, "number")
@@ -95,10 +97,14 @@ def _varies(values: np.ndarray) -> bool:
     return bool(not gaps.all() if gaps.any() else values.min() < values.max())
 
 
+def is_named_like_id(name: str) -> bool:
+    return bool(_ID_NAME.search(name))
+
+
 def _reason_to_leave_out(column: Column, values: np.ndarray) -> str | None:
     if not _varies(values[:, 0] if column.kind == "date" else values):
         return CONSTANT
-    named_like_id = bool(_ID_NAME.search(column.name))
+    named_like_id = is_named_like_id(column.name)
     if column.kind == "category":
         filled = len(values) - (np.sum(values == column.levels.index("")) if "" in column.levels else 0)
         share = len(column.levels) / filled if filled >= 20 else 0.0

@@ -8,9 +8,10 @@ from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.tables.table import Table, as_text, is_text, matches
 
-NO_VALUE = frozenset(
-    ["", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing", "?", "-", "--", "–", "—", ".", "\\n"]
-) | {"<na>", "#n/a", "#div/0!", "#value!", "#num!", "#null!", "inf", "-inf", "+inf", "infinity", "-infinity"}
+ERRORS = frozenset(["#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?"])
+INFINITIES = frozenset(["inf", "-inf", "+inf", "infinity", "-infinity"])
+_BLANKS = ("", "na", "n/a", "n.a.", "nan", "nat", "null", "none", "nil", "missing", "?", "-", "--", "–", "—", ".")
+NO_VALUE = frozenset([*_BLANKS, "\\n", "<na>"]) | ERRORS | INFINITIES
 TRUE, FALSE = ("true", "yes"), ("false", "no")
 
 # D is the decimal mark and T the other one, which may group thousands, as may spaces and apostrophes.

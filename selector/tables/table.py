@@ -99,7 +99,10 @@ class Table:
         """A place and what stands there, to open a message with."""
         value = self.column(name).iloc[row]
         found = "a blank" if pd.isna(value) or not str(value).strip() else repr(str(value)[:60])
-        return f"{self.origin}, {self.line_word} {self.lines[row]}, column {name!r}: found {found}"
+        return f"{self.place(row)}, column {name!r}: found {found}"
+
+    def place(self, row: int) -> str:
+        return f"{self.origin}, {self.line_word} {self.lines[row]}"
 
     @cached_property
     def decimal(self) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from selector.core.errors import InputError, suggestion
 from selector.core.results.evaluation import Evaluation
+from selector.core.results.figures import Figures
 from selector.core.results.ranking import RankedCandidate
 from selector.core.results.run import Results
 
@@ -35,17 +36,29 @@ def parse_requirement(text: str) -> Requirement:
 
 
 def unmet(found: Results | Evaluation, requirements: Sequence[Requirement], strict: bool) -> list[str]:
-    figures = _shipped_figures(found) if isinstance(found, Results) else found
+    if isinstance(found, Evaluation):
+        problems = _failures(found, requirements)
+    else:
+        problems = _failures(_shipped_figures(found), requirements)
+        if found.holdout:
+            # A total is judged over as many rows as the run's own. The holdout has no rivals, and so no p_best.
+            holdout = replace(found.holdout, total_cost=found.holdout.cost * found.data.judged_rows)
+            of_holdout = [each for each in requirements if each.metric != "p_best"]
+            problems += [f"{problem} on the holdout" for problem in _failures(holdout, of_holdout)]
+    counts = {"warning(s)": len(found.warnings)}
+    if isinstance(found, Results):
+        counts["failed candidate(s)"] = len(found.failed)
+    return problems + [f"--strict: {count} {what}" for what, count in counts.items() if strict and count]
+
+
+def _failures(figures: Figures, requirements: Sequence[Requirement]) -> list[str]:
     problems = []
     for each in requirements:
         value = getattr(figures, each.metric, None)
         if value is None or not _COMPARISONS[each.comparison](value, each.bound):
             actual = "undefined" if value is None else f"{value:.4g}"
             problems.append(f"{each.metric}{each.comparison}{each.bound:g}: it is {actual}")
-    counts = {"warning(s)": len(found.warnings)}
-    if isinstance(found, Results):
-        counts["failed candidate(s)"] = len(found.failed)
-    return problems + [f"--strict: {count} {what}" for what, count in counts.items() if strict and count]
+    return problems
 
 
 def _shipped_figures(results: Results) -> RankedCandidate:

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from selector.config.schema import Validation
 from selector.core.errors import InputError
 from selector.core.labels import Classes
-from selector.data.leaks import leaking_columns
+from selector.data.dependence.choice import choose_split
+from selector.data.leaks import find_leaks
+from selector.data.split_column import read_split
 from selector.data.target import find_classes, labelled_rows
 from selector.tables.inference import CONSTANT, FREE_TEXT, ID_LIKE, infer_features
 from selector.tables.reading import read_table
@@ -27,9 +30,13 @@ def starter_config(
     classes = find_classes(table, target)
     rows, truth, _ = labelled_rows(table, target, classes)
     counts = np.bincount(truth)
-    features, left_out, _ = infer_features(table.take(rows), [n for n in table.frame.columns if n != target], {}, set())
+    table = table.take(rows)
+    features, left_out, _ = infer_features(table, [name for name in table.frame.columns if name != target], {}, set())
+    leaks = find_leaks(features, table, truth, None)
+    split = choose_split(table, features.without(leaks), truth, [target], Validation())
+    if split.group:
+        leaks = find_leaks(features.without(split.taken), table, truth, read_split(table, split).groups)
     drop = {name: _REASONS[reason] for name, reason in left_out.items()}
-    leaks = leaking_columns(features, truth)
     if len(leaks) < len(features.blocks()):
         drop |= dict.fromkeys(leaks, "gives the target away; keep it only if it is known when deciding")
 
@@ -65,8 +72,9 @@ def starter_config(
         "#   defaults: true",
         "#   boosted: {model: lightgbm, search: auto}",
         "",
-        "# If several rows belong to one person or thing, or rows run in time, say so:",
+        "# selector looks for rows that belong to one person or thing, or that run in time. To say so yourself:",
         "# validation: {group: COLUMN}  # or {time: COLUMN}",
+        *(f"# In this file it finds {role}: {_quoted(name)}" for role, name in split.columns.items()),
     ]
     return "\n".join(lines) + "\n"
 

@@ -17,10 +17,12 @@ from selector.core.folds import Folds
 from selector.core.notices import Notice
 from selector.data.checks import Subject, run_checks
 from selector.data.dataset import Dataset, build_dataset
+from selector.data.feature_choice import UNASKED
 from selector.data.folds import holdout_rows, make_folds
 from selector.data.target import find_classes
 from selector.decision.methods import method_for
 from selector.learners.encoding import widest
+from selector.learners.user_code import local_modules
 from selector.tables.reading import read_table
 from selector.tables.table import Spelling, Table
 
@@ -38,6 +40,12 @@ class Plan:
     folds: Folds
     recipes: dict[str, tuple["Recipe", "Space"]]
     notices: tuple[Notice, ...]
+    inputs: tuple[Path, ...]  # the files that it reads
+
+    @property
+    def confirmed(self) -> set[str]:
+        """The columns that the user has vouched for."""
+        return {self.header.header(name) for name in self.config.data.keep}
 
     @property
     def most_fits(self) -> int:
@@ -47,18 +55,19 @@ class Plan:
 
     def outline(self) -> list[str]:
         """What a run would do, in words."""
-        data, validation = self.dataset, self.config.validation
+        data = self.dataset
         counts = ", ".join(
             f"{name} {count:,}" for name, count in zip(data.classes.names, data.problem.class_rows, strict=True)
         )
         kinds = Counter(column.kind for column, _ in data.features.blocks())
-        by = "".join(f" by {role} ({name})" for role, name in validation.columns.items())
+        by = " and".join(f" by {role} ({name})" for role, name in data.split.columns.items())
+        by += " by stretches of rows" * data.split.by_order + ", chosen from the data" * data.split.automatic
         return [
             f"Data: {len(data):,} rows; target {data.target}: {counts}"
             + (f"; positive: {data.classes.positive}" if data.classes.positive else ""),
             f"Features: {', '.join(f'{count} {kind}' for kind, count in kinds.items()) or 'none'}",
             f"Left out: {', '.join(f'{name} ({why})' for name, why in data.left_out.items()) or 'nothing'}",
-            f"Validation: {len(self.folds.judged) // validation.repeats} folds{by}, {validation.repeats} repeat(s)"
+            f"Validation: {self.folds.count} folds{by}, {self.folds.repeats} repeat(s)"
             + (f", {len(self.holdout):,} rows held out" if self.holdout else ""),
             f"Candidates: {', '.join(self.config.lineup)}",
             f"A run would make up to {self.most_fits:,} fold fits and rank by {self.config.rank_by}.",
@@ -73,7 +82,7 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
         target = table.header(config.data.target, ("data", "target"))
         classes = find_classes(table, target).with_positive(config.data.positive, ("data", "positive"))
         dataset, holdout = _set_aside(source, config, table, build_dataset(table, config, classes))
-        config = _with_default_repeats(config, len(dataset))
+        config = _with_default_repeats(config, dataset)
         folds, about_folds = make_folds(dataset, config.validation)
         checked = run_checks(Subject(table, dataset, folds, config.validation, holdout))
         header = table.take(np.arange(0))
@@ -95,13 +104,24 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             folds=folds,
             recipes=recipes,
             notices=(*dataset.notices, *about_folds, *checked),
+            inputs=_inputs(source, config, recipes),
         )
 
 
-def _with_default_repeats(config: Config, rows: int) -> Config:
+def _inputs(source: Source, config: Config, recipes: dict[str, tuple["Recipe", "Space"]]) -> tuple[Path, ...]:
+    named = [path for path in (config.data.path, config.validation.holdout) if isinstance(path, str)]
+    modules = {module for recipe, _ in recipes.values() for module in recipe.modules}
+    return (
+        *([source.path] if source.path else []),
+        *(source.folder / Path(path).expanduser() for path in named),
+        *(file for module in sorted(modules) for file in local_modules(module).values()),
+    )
+
+
+def _with_default_repeats(config: Config, dataset: Dataset) -> Config:
     """On small data, one split is too noisy to choose well among the portfolio, and more are cheap."""
-    validation = config.validation
-    if config.listed or "repeats" in validation.model_fields_set or validation.time or validation.fold:
+    validation, rows = config.validation, len(dataset)
+    if config.listed or "repeats" in validation.model_fields_set or dataset.split.time or dataset.split.fold:
         return config
     repeats = 4 if rows <= 3000 else 2 if rows <= 6000 else 1
     return config.model_copy(update={"validation": validation.model_copy(update={"repeats": repeats})})
@@ -127,14 +147,14 @@ def _set_aside(source: Source, config: Config, table: Table, dataset: Dataset) -
     held = holdout_rows(dataset, config.validation, holdout)
     kept = dataset.rows.positions[~held]
     # Built again, so that not even a column's type is learnt from the holdout.
-    training = build_dataset(table.take(kept), config, dataset.classes)
+    training = build_dataset(table.take(kept), config, dataset.classes, dataset.split)
     unlabelled = tuple(notice for notice in dataset.notices if notice.code == "unlabelled_rows")
     training = replace(training, rows=replace(training.rows, positions=kept), notices=unlabelled + training.notices)
     return training, table.take(dataset.rows.positions[held])
 
 
 def _recipe(name: str, candidate: Candidate, dataset: Dataset, source: Source) -> tuple["Recipe", "Space"]:
-    from selector.learners.recipe import build_recipe
+    from selector.learners.recipe import build_recipe, for_columns
 
     recipe, space = build_recipe(name, candidate, dataset.classes, source.folder)
     features = dataset.features
@@ -144,6 +164,8 @@ def _recipe(name: str, candidate: Candidate, dataset: Dataset, source: Source) -
             "with `data.keep`, or rank only `scores` and `labels`.",
             ("data",),
         )
+    unasked = [column for column, reason in dataset.left_out.items() if reason in UNASKED]
+    recipe = for_columns(recipe, space, features, unasked, ("candidates", name))
     width = widest(features, recipe.encoding, dataset.problem.classes) if recipe.encoding else 0
     if width > limits.ENCODED_WIDTH or width * len(dataset) > limits.ENCODED_CELLS:
         raise InputError(

@@ -19,16 +19,16 @@ import pyarrow.csv
 from selector.core.errors import InputError
 from selector.core.files import whole_file
 from selector.core.notices import Notice
-from selector.model.drift import Watch
-from selector.model.model import Model, most_saving
+from selector.model import capacity
+from selector.model.model import Model
 from selector.report.text import FORMULA, spreadsheet_text
 from selector.store.folder import MODEL
 from selector.store.model_file import read_model
 from selector.store.snapshot import take_snapshot
+from selector.tables.formats import parquet as parquet_format
 from selector.tables.reading import read_batches
 from selector.tables.table import Spelling, Table, as_text, matches
-
-MOST_NOTICES = 20
+from selector.workflows.outputs import refuse_overwriting
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,6 @@ class _Batch:
     probabilities: np.ndarray
     expected: np.ndarray
     actions: np.ndarray
-    saving: np.ndarray
 
 
 def predict_file(
@@ -50,9 +49,12 @@ def predict_file(
     ids: Sequence[str],
     top: int | None,
 ) -> list[Notice]:
-    model = read_model(take_snapshot(folder, [MODEL]), trust)
+    snapshot = take_snapshot(folder, [MODEL])
+    if isinstance(out, Path):
+        refuse_overwriting(out, snapshot, data)
+    model = read_model(snapshot, trust)
     tables = read_batches(data, model.needed_columns(), replace(spelling, missing=model.description.missing), sheet)
-    parquet = isinstance(out, Path) and out.suffix == ".parquet"
+    parquet = isinstance(out, Path) and out.suffix.lower() in parquet_format.SUFFIXES
     with whole_file(out) if isinstance(out, Path) else nullcontext(out) as file:
         return predict_batches(model, tables, file, ids, top, parquet)
 
@@ -60,50 +62,40 @@ def predict_file(
 def predict_batches(
     model: Model, tables: Iterable[Table], out: IO[bytes], ids: Sequence[str], top: int | None, parquet: bool
 ) -> list[Notice]:
-    about = model.description
-    watch = Watch(about.profiles if set(about.estimators) & set(about.shipped.members) else (), about.promise.flag_rate)
-    notices = list(model.notices)
+    watch, skipped = model.watch(), 0
 
     def decided() -> Iterator[_Batch]:
+        nonlocal skipped
         for table in tables:
-            if table.blank_rows and len(notices) < MOST_NOTICES:
-                message = f"Skipped {table.blank_rows:,} empty row(s) among the data; use --id to match rows up."
-                notices.append(Notice("empty_rows", message))
-            prediction = model.apply(table)
-            watch.add(prediction.features, prediction.decisions.actions)
-            notices.extend(prediction.notices[: MOST_NOTICES - len(notices)])
+            skipped += table.blank_rows
+            prediction = model.apply(table, watch=watch)
             carried = {name: table.column(name) for name in ids}
-            yield _Batch(
-                carried,
-                prediction.decisions.probabilities,
-                prediction.expected,
-                prediction.decisions.actions,
-                prediction.saving,
-            )
+            yield _Batch(carried, prediction.decisions.probabilities, prediction.expected, prediction.decisions.actions)
 
+    batches = decided()
     if top is not None:
-        model.check_capacity(top)
-    batches = decided() if top is None else _within_capacity(decided(), top)
+        batches = _within_capacity(batches, capacity.scarce_actions(model.description.actions, top), top)
     (_write_parquet if parquet else _write_csv)((_columns(model, batch) for batch in batches), out)
-    return [*notices, *watch.notices()]
+    message = f"Skipped {skipped:,} empty row(s) among the data; use --id to match rows up."
+    return [*model.notices, *([Notice("empty_rows", message)] if skipped else []), *watch.notices()]
 
 
-def _within_capacity(batches: Iterable[_Batch], top: int) -> Iterator[_Batch]:
-    """Spools the batches to disk while keeping only the best `top` flags in memory."""
+def _within_capacity(batches: Iterable[_Batch], scarce: np.ndarray, top: int) -> Iterator[_Batch]:
+    """Spools the batches to disk while keeping only the best `top` claims in memory."""
     rows, savings, start, count = np.array([], int), np.array([]), 0, 0
     with tempfile.TemporaryFile() as spool:
         for batch in batches:
-            flagged = np.flatnonzero(batch.actions)
-            rows, savings = np.append(rows, start + flagged), np.append(savings, batch.saving[flagged])
-            kept = most_saving(savings, top)
+            wanting, saved = capacity.claims(batch.expected, batch.actions, scarce)
+            rows, savings = np.append(rows, start + wanting), np.append(savings, saved)
+            kept = capacity.most_saving(savings, top)
             rows, savings, start, count = rows[kept], savings[kept], start + len(batch.actions), count + 1
             pickle.dump(batch, spool)
         spool.seek(0)
         start = 0
         for _ in range(count):
             batch = pickle.load(spool)
-            chosen = np.isin(np.arange(start, start := start + len(batch.actions)), rows)
-            yield replace(batch, actions=np.where(chosen, batch.actions, 0))
+            yield replace(batch, actions=capacity.granted(batch.expected, batch.actions, scarce, rows - start))
+            start += len(batch.actions)
 
 
 def _columns(model: Model, batch: _Batch) -> pa.Table:

@@ -11,7 +11,7 @@ import pandas as pd
 from selector.config.writing import yaml_text
 from selector.core.record import CandidateScores, Record, TrialScores
 from selector.core.results.run import Results
-from selector.fitting.cache import Cache
+from selector.fitting.cache import Cache, Shelf
 from selector.fitting.candidates import CrossValidation, Outcomes, cross_validate
 from selector.fitting.engine import Engine
 from selector.fitting.execution.worker import Failure
@@ -25,6 +25,7 @@ from selector.store import folder
 from selector.store.model_file import model_text
 from selector.store.record_file import write_record
 from selector.store.row_tables import out_of_fold_table, scores_table, write_out_of_fold
+from selector.workflows.outputs import refuse_inputs_within, related_folders
 from selector.workflows.plan import Plan
 from selector.workflows.run_model import build_model
 from selector.workflows.run_results import gather_results
@@ -41,7 +42,10 @@ def run_plan(plan: Plan, out: Path | None, on_fit: Callable[[], None] = lambda: 
     config, dataset, folds = plan.config, plan.dataset, plan.folds
     fitter = Fitter.of(dataset, folds, config.validation.seed)
     recipes = [recipe for recipe, _ in plan.recipes.values()]
-    cache = Cache(out / folder.CACHE, out / folder.ESTIMATORS) if out else None
+    cache = None
+    if out:
+        refuse_inputs_within(out, plan.inputs)
+        cache = Cache([Shelf(each / folder.CACHE, each / folder.ESTIMATORS) for each in (out, *related_folders(out))])
 
     with folder.claim(out) if out else nullcontext():
         with Engine(fitter, recipes, config.execution, cache, on_fit) as engine:
@@ -55,7 +59,7 @@ def run_plan(plan: Plan, out: Path | None, on_fit: Callable[[], None] = lambda: 
 
         record = replace(record, shuffled=final.shuffled_scores())
         model = build_model(plan, standings, ranking, final)
-        results = gather_results(plan, record, standings, ranking, validated, final, model, engine)
+        results = gather_results(plan, record, standings, ranking, validated, final, model, engine, out)
         run = Run(results, model, out_of_fold_table(record, standings, model))
         if out:
             _publish(out, run, record, standings, journal)
@@ -73,15 +77,16 @@ def _record(plan: Plan, outcomes: Outcomes) -> Record:
         candidates=candidates,
         failed={name: each.message for name, each in outcomes.items() if isinstance(each, Failure)},
         features=tuple(column.name for column, _ in dataset.features.blocks()),
+        split=dataset.split,
     )
 
 
 def _publish(out: Path, run: Run, record: Record, standings: Standings, journal: str | None) -> None:
     files: dict[str, str | folder.Writer] = {
         folder.RESULTS: render(run.results, "json"),
-        "leaderboard.csv": render(run.results, "csv"),
-        "report.html": render(run.results, "html"),
-        "report.md": render(run.results, "md"),
+        folder.LEADERBOARD: render(run.results, "csv"),
+        folder.PAGE: render(run.results, "html"),
+        folder.MARKDOWN: render(run.results, "md"),
         folder.CONFIG: yaml_text(run.results.config),
         folder.MODEL: model_text(run.model.description),
         folder.RECORD: partial(write_record, record),

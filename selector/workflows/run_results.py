@@ -1,7 +1,7 @@
 """A run's results: its ranking, and what only the data and the fits can add."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
+from pathlib import Path
 
 from selector.config.writing import resolved_config
 from selector.core.notices import Note, Notice
@@ -16,8 +16,10 @@ from selector.learners.archive.files import trust_options
 from selector.model.evaluation import evaluate
 from selector.model.model import Model
 from selector.ranking.importance import importances
-from selector.ranking.notices import ranking_notices
+from selector.ranking.notices import near_perfect, ranking_notices
 from selector.ranking.standings import Standings
+from selector.tables.new_rows import ODD_CELLS
+from selector.workflows.outputs import recorded_inputs
 from selector.workflows.plan import Plan
 
 MOST_COEFFICIENTS = 30
@@ -32,26 +34,29 @@ def gather_results(
     final: FinalJobs,
     model: Model,
     engine: Engine,
+    out: Path | None,
 ) -> Results:
-    holdout = None if plan.holdout is None else evaluate(model, plan.holdout)
-    notices = [*ranking_notices(ranking), *plan.notices]
+    holdout = None if plan.holdout is None else evaluate(model, plan.holdout, is_holdout=True)
+    by_feature = importances(record, standings)
+    notices = [*ranking_notices(ranking), *near_perfect(ranking, record, by_feature, plan.confirmed), *plan.notices]
     for row in ranking.ranking:
         if row.name in validated:
             notices += [*validated[row.name].notices, *_search_edges(row, plan)]
     notices += _about_storing(final)
     for each in holdout.warnings if holdout else ():
-        notices.append(replace(each, code=f"holdout_{each.code}", message=f"Holdout: {each.message}"))
+        code, message = f"holdout_{each.code}", f"Holdout: {each.message}"
+        # Some are bound to turn up in any rows that are set aside, and its cost already shows what they do.
+        notices.append(Note(code, message) if each.code in ODD_CELLS else Notice(code, message, each.serious))
     return Results(
         **vars(ranking),
         warnings=tuple(each for each in notices if not isinstance(each, Note)),
         notes=tuple(each.message for each in notices if isinstance(each, Note)),
         holdout=holdout,
-        explanation=Explanation(
-            importances=importances(record, standings), coefficients=_coefficients(final, ranking.shipped)
-        ),
+        explanation=Explanation(importances=by_feature, coefficients=_coefficients(final, ranking.shipped)),
         fits=FitCounts(computed=engine.computed, reused=engine.reused),
         data=_data_summary(plan, fingerprint=engine.keys.data[:16]),
         config=resolved_config(plan.config, plan.folder),
+        inputs=recorded_inputs(plan.inputs, out),
         versions=versions(),
     )
 
@@ -61,10 +66,10 @@ def _search_edges(row: RankedCandidate, plan: Plan) -> Iterator[Notice]:
         return
     from selector.fitting.space import at_edges
 
-    (recipe, space), best = plan.recipes[row.name], row.search.best_params
+    space, best = plan.recipes[row.name][1], row.search.best_params
     for key, end in at_edges(space, best).items():
-        # A built-in range that ends at the library's default ends at a natural bound, such as a leaf of 1.
-        if plan.config.lineup[row.name].search != "auto" or end != recipe.value(key):
+        # The user did not choose a built-in range, and cannot widen it.
+        if plan.config.lineup[row.name].search != "auto" or key.startswith("steps."):
             yield Notice(
                 "search_edge",
                 f"{row.name}: the best {key}, {best[key]:.4g}, lies at the edge of its range. Try going past {end:g}.",
@@ -97,7 +102,7 @@ def _data_summary(plan: Plan, fingerprint: str) -> DataSummary:
         rows=len(dataset),
         judged_rows=len(folds.rows[folds.judged_slots]) // folds.repeats,
         class_counts=dict(zip(dataset.classes.names, dataset.problem.class_rows.tolist(), strict=True)),
-        folds=len(folds.judged) // folds.repeats,
+        folds=folds.count,
         repeats=folds.repeats,
         features={column.name: column.kind for column, _ in dataset.features.blocks()},
         left_out=dataset.left_out,

@@ -12,7 +12,8 @@ from selector.core.documents import as_json
 from selector.decision.methods import Method
 from selector.decision.policy import tune_policy
 from selector.ranking.baselines import baselines_of
-from selector.ranking.bootstrap import Bootstrap, blocks_of
+from selector.ranking.blocks import Blocks
+from selector.ranking.bootstrap import Bootstrap
 from selector.ranking.figures import figures_of
 from selector.ranking.scores import score_figures
 from tests.support import ROOT, calibrated, make_rows, missed_amounts, problem, write_job
@@ -59,7 +60,7 @@ def test_whole_weights_give_nearly_the_rule_of_repeated_rows(review, constraints
 
 def test_scaling_the_weights_narrows_no_interval():
     truth, probabilities = calibrated(0)
-    actions, blocks = (probabilities[:, 1] > 0.2).astype(int), blocks_of(np.arange(600), False, 0)
+    actions, blocks = (probabilities[:, 1] > 0.2).astype(int), Blocks(np.arange(600))
     plain, heavy = (
         Bootstrap(problem(truth, weights=weights), blocks, 0).resample(actions).interval()
         for weights in (None, np.full(600, 10.0))
@@ -69,7 +70,7 @@ def test_scaling_the_weights_narrows_no_interval():
 
 def test_a_known_prevalence_adds_no_uncertainty_of_its_own():
     truth = calibrated(0)[0]
-    drawn = Bootstrap(problem(truth, prevalence=0.1), blocks_of(np.arange(600), False, 0), 0).resample(0 * truth, True)
+    drawn = Bootstrap(problem(truth, prevalence=0.1), Blocks(np.arange(600)), 0).resample_mix(np.array([1.0, 0]))
     assert drawn.interval() == pytest.approx((0.5, 0.5))
 
 

@@ -9,9 +9,9 @@ import pytest
 
 import selector
 from selector import InputError
-from selector.tables.features import read_features
 from selector.tables.formats import delimited
 from selector.tables.inference import infer_features
+from selector.tables.new_rows import Oddities, read_features
 from selector.tables.reading import read_table
 from selector.tables.table import Spelling
 from tests.support import config, make_rows, outcome
@@ -140,7 +140,7 @@ def test_a_stray_word_does_not_make_categories(tmp_path):
 def test_codes_keep_their_meaning_in_a_later_batch(tmp_path):
     columns = column_from(tmp_path, ["007", "7", "12"] * 5)[0].columns
     (tmp_path / "new.csv").write_text("x\n12\n7\n")
-    features, _ = read_features(read_table(tmp_path / "new.csv", ["x"], Spelling()), columns)
+    features = read_features(read_table(tmp_path / "new.csv", ["x"], Spelling()), columns, Oddities())
     assert [columns[0].levels[code] for code in features.codes[:, 0]] == ["12", "7"]
 
 

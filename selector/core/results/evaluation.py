@@ -34,6 +34,7 @@ class Evaluation(ScoreFigures, Figures, Heading):
     threshold: float | None
     interval: tuple[float, float]
     promised: PromisedCost
+    at_prevalence: Figures | None = None  # the same decisions, reweighted to `prevalence`
     baselines: tuple[Baseline, ...]
     incumbent: IncumbentCost | None
     calibration: CalibrationCurve

@@ -8,6 +8,7 @@ from selector.core.results.curves import Curves
 from selector.core.results.figures import Baseline, Heading, Interval, NamedMatrix, RankedFigures, ScoreFigures
 from selector.core.results.search import SearchResult
 from selector.core.results.sensitivity import Sensitivity
+from selector.core.split import Split
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +41,14 @@ class Gain(Interval):
 
     name: str
     beaten: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Returning:
+    """The stored model on new rows of groups that it knows."""
+
+    cost: float
+    savings: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,12 +107,17 @@ class Ranking(Heading):
     shipped: str
     incumbent: str | None
     estimate: Estimate
-    versus_constant: Gain
+    yardstick: (
+        Baseline | None
+    )  # what savings are measured against; None if the constraints allow nothing without a model
+    versus_constant: Gain | None
     versus_incumbent: Gain | None
     clearly_ahead: bool
     ranking: tuple[RankedCandidate, ...]
     baselines: tuple[Baseline, ...]
     perfect_cost: float
+    split: Split
+    returning: Returning | None  # where the groups of the split might return
     failed: tuple[Failed, ...]
     costs: CostSummary
     period: Period | None

@@ -55,4 +55,5 @@ class Results(Ranking):
     fits: FitCounts
     data: DataSummary
     config: Json  # as in config.yaml
+    inputs: tuple[str, ...]  # the files that the run read: absolute, and relative to the run folder
     versions: Mapping[str, str]

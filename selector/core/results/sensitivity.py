@@ -41,5 +41,5 @@ class Sensitivity:
     above: str | None
     close: NearlyBest
     keeping_threshold: tuple[KeptThreshold, ...]
-    constant: tuple[float, ...]
+    constant: tuple[float | None, ...]  # the yardstick
     candidates: tuple[CandidateOverRatios, ...]

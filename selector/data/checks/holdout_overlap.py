@@ -6,11 +6,12 @@ import numpy as np
 
 from selector.core.notices import Notice
 from selector.data.checks import Subject
-from selector.data.duplicates import row_hashes
+from selector.data.fingerprints import Fingerprints
 from selector.data.split_column import read_times
 from selector.data.target import labelled_rows
-from selector.tables.features import category_levels, read_features
+from selector.tables.features import category_levels
 from selector.tables.frames import with_frame
+from selector.tables.new_rows import Oddities, read_features
 
 
 def check(subject: Subject) -> Iterator[Notice]:
@@ -22,21 +23,21 @@ def check(subject: Subject) -> Iterator[Notice]:
     outside = [name for source, _ in dataset.outside.values() for name in source.columns]
     costs = list(dataset.rows.columns)
     rows.require([dataset.target, *(column.name for column in columns), *costs, *outside])
-    labelled_rows(rows, dataset.target, dataset.classes)
+    labelled, truth, _ = labelled_rows(rows, dataset.target, dataset.classes)
+    rows = rows.take(labelled)
 
     def overlap(what: str) -> Notice:
         return Notice("holdout_overlap", f"{what}, which flatters the holdout result.", serious=True)
 
-    features = read_features(rows, columns)[0]
-    trained_on = row_hashes(dataset.features)
-    seen = np.isin(row_hashes(with_frame(features, rows) if as_read else features), trained_on).mean()
-    if seen > 2 * (1 - len(np.unique(trained_on)) / len(trained_on)) + 0.02:
+    features = read_features(rows, columns, Oddities())
+    features = with_frame(features, rows) if as_read else features
+    if seen := Fingerprints.of(dataset.features, dataset.truth).overlap(features, truth):
         yield overlap(f"{seen:.0%} of the holdout rows duplicate training rows")
-    if (group := validation.group) and rows.find(group):
+    if (group := dataset.split.group) and rows.find(group):
         shared = set(category_levels(rows, group)[1]) & set(category_levels(training, group)[1]) - {""}
         if shared:
             yield overlap(f"{len(shared):,} group(s) of the holdout also stand in the training rows")
-    if (time := validation.time) and rows.find(time):
+    if (time := dataset.split.time) and rows.find(time):
         early = np.sum(read_times(rows, time) < np.nanmax(read_times(training, time)))
         if early:
             yield overlap(f"{early:,} holdout row(s) are earlier than the last training row")

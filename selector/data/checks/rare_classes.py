@@ -20,7 +20,7 @@ def check(subject: Subject) -> Iterator[Notice]:
             "Collect more.",
             ("data", "target"),
         )
-    count = len(folds.judged) // folds.repeats
+    count = folds.count
     if (rare := support < count).any():
         yield Notice(
             "rare_class",

@@ -4,14 +4,14 @@ The data goes to each Dask worker once, as a plugin. Each fit runs in a child pr
 that a crash or a timeout means the same as it does locally and never takes the worker down.
 """
 
-import multiprocessing
 import pickle
 import sys
 import time
 import uuid
-from collections.abc import Iterable
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -19,6 +19,8 @@ import cloudpickle
 from distributed import Client, KilledWorker, SchedulerPlugin, WorkerPlugin, get_worker
 
 from selector.core.errors import InputError, RunError, describe
+from selector.core.versions import FITTING_LIBRARIES, versions
+from selector.fitting.cache import learners_digest
 from selector.fitting.execution.pool import Pool
 from selector.fitting.execution.worker import Failure
 from selector.learners.user_code import local_modules
@@ -37,14 +39,41 @@ class _Packed:
         return pickle.loads, (self.content,)
 
 
+@dataclass(frozen=True)
+class _Mismatch:
+    differences: list[str]
+
+
+def _environment(packages: list[str]) -> dict[str, str]:
+    """The versions that a fit depends on, and under which it is cached."""
+    installed = versions()
+    found = {name: installed[name] for name in FITTING_LIBRARIES if name in installed}
+    found["python"] = installed["python"].rpartition(".")[0]
+    found["selector"] = learners_digest()[:12]
+    for package in packages:
+        with suppress(ImportError):
+            found[package] = str(getattr(import_module(package), "__version__", ""))
+    return found
+
+
 class _Host(WorkerPlugin):
-    def __init__(self, work: bytes, timeout: float | None) -> None:
-        self.work, self.timeout = work, timeout
+    def __init__(self, work: bytes, timeout: float | None, packages: list[str]) -> None:
+        self.work, self.timeout, self.packages = work, timeout, packages
+        self.expected = _environment(packages)
+        self.differences: list[str] | None = None  # found by each worker for itself, so one that joins late is too
         self.pools: list[Pool] = []
         self.idle: list[Pool] = []
 
     def run(self, task: bytes) -> Any:
-        multiprocessing.current_process().daemon = False  # a daemon may have no children; ours end with it anyway
+        if self.differences is None:
+            here = _environment(self.packages)
+            self.differences = [
+                f"{name} {here.get(name, 'not at all')} (here {version})"
+                for name, version in self.expected.items()
+                if here.get(name) != version
+            ]
+        if self.differences:
+            return _Mismatch(self.differences)
         try:
             pool = self.idle.pop()
         except IndexError:
@@ -76,7 +105,7 @@ def _run(name: str, task: bytes) -> Any:
 
 
 class Cluster:
-    def __init__(self, address: str, work: Any, modules: Iterable[str], timeout: float | None) -> None:
+    def __init__(self, address: str, work: Any, modules: Collection[str], timeout: float | None) -> None:
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
@@ -87,13 +116,15 @@ class Cluster:
             ) from None
         self._name = f"selector-{uuid.uuid4().hex}"
         self._own_code = [sys.modules[name] for each in modules for name in local_modules(each) if name in sys.modules]
+        libraries = {name.partition(".")[0] for name in modules if name != "__main__" and not local_modules(name)}
+        packages = sorted(libraries - sys.stdlib_module_names)
         self._running: dict[Any, object] = {}
         self._done: SimpleQueue[Any] = SimpleQueue()
         self._threads = 0
         try:
             self._await_workers(4 * CONNECT_SECONDS)
             self._client.register_plugin(_Janitor(self._name, self._client.id), name=self._name)
-            self._client.register_plugin(_Host(self._pack(work), timeout), name=self._name)
+            self._client.register_plugin(_Host(self._pack(work), timeout, packages), name=self._name)
         except Exception as error:
             self.close()
             if isinstance(error, RunError):
@@ -141,13 +172,20 @@ class Cluster:
     def collect(self) -> tuple[Any, Any]:
         try:
             ticket = self._running.pop(future := self._next_done())
-            return ticket, future.result()
+            outcome = future.result()
         except KilledWorker:
             return ticket, Failure("every Dask worker that tried it died; it may have run out of memory")
         except RunError:
             raise
         except Exception as error:
             raise RunError(f"lost the Dask cluster ({describe(error)}). Finished fits are kept: run again.") from None
+        if isinstance(outcome, _Mismatch):
+            raise InputError(
+                f"a Dask worker has other versions, so its fits could differ: {'; '.join(outcome.differences)}. "
+                "Install the same ones on every machine.",
+                ("execution", "scheduler"),
+            )
+        return ticket, outcome
 
     def close(self) -> None:
         with suppress(Exception):

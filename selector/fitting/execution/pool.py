@@ -8,8 +8,8 @@ import os
 import pickle
 import time
 import warnings
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, Protocol
@@ -66,11 +66,23 @@ class _Worker:
     deadline: float = float("inf")
 
     def stop(self) -> None:
+        worker.kill_group(self.process.pid)
         if self.process.is_alive():
             with suppress(ProcessLookupError):
                 os.kill(self.process.pid, 9)
         self.process.join()
         self.connection.close()
+
+
+@contextmanager
+def _as_no_daemon() -> Iterator[None]:
+    """Python lets a daemon have no children, lest they be orphaned. Workers end with their parent anyway."""
+    current = multiprocessing.current_process()
+    was_daemon, current.daemon = current.daemon, False
+    try:
+        yield
+    finally:
+        current.daemon = was_daemon
 
 
 class Pool:
@@ -103,8 +115,10 @@ class Pool:
 
             context = get_context("loky")  # unlike multiprocessing's spawn, it does not run the user's script again
         ours, theirs = multiprocessing.Pipe()
-        process = context.Process(target=worker.main, args=(theirs, os.getpid(), self._work if self._fork else None))
-        with warnings.catch_warnings():
+        process = context.Process(
+            target=worker.main, args=(theirs, os.getpid(), self._work if self._fork else None), daemon=False
+        )
+        with warnings.catch_warnings(), _as_no_daemon():
             # Python warns of any fork beside threads; callers choose it only for code known to be safe with it.
             warnings.filterwarnings("ignore", ".*fork", DeprecationWarning)
             process.start()

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from typing import Any
@@ -33,6 +34,8 @@ def attempt(work: Callable[[Any], Any], task: Any) -> Any:
 def main(connection: Connection, parent: int, work: Callable[[Any], Any] | None) -> None:
     """Serves tasks until the parent goes, however it goes. Without `work`, the first message brings it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "setpgid"):
+        os.setpgid(0, 0)  # so that whatever an estimator starts can be ended with the worker
     os.dup2(2, 1)  # an estimator's chatter must not mix with the results
     sys.stdout = sys.stderr = os.fdopen(2, "w", buffering=1, closefd=False)
     # OpenMP keeps its pool per thread. A new thread has none, where the forked one may have a dead one.
@@ -40,7 +43,14 @@ def main(connection: Connection, parent: int, work: Callable[[Any], Any] | None)
     server.start()
     while server.is_alive() and os.getppid() == parent:
         server.join(0.1)
+    kill_group(os.getpid())
     os._exit(0)
+
+
+def kill_group(worker: int) -> None:
+    """Ends a worker with all the processes that it started."""
+    with suppress(OSError, AttributeError):  # it may be gone, and Windows has no groups
+        os.killpg(worker, signal.SIGKILL)
 
 
 def _serve(connection: Connection, work: Callable[[Any], Any] | None) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 
 from selector.learners.portable.form import Form, NotPortable, State, require
 
-_SETTINGS = ("n_neighbors", "weights", "leaf_size", "metric", "p", "metric_params", "n_jobs")
+_SETTINGS = ("n_neighbors", "weights", "leaf_size", "metric", "p", "metric_params")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Finds rows that depend on each other, so that shuffled folds would flatter: entities, time and file order."""

@@ -1,0 +1,38 @@
+"""Where the groups might return, as merchants do: what the stored model costs on new rows of known groups."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from selector.core.folds import Folds
+from selector.core.problem import Problem
+from selector.decision.crossfit import CandidateDecisions
+from selector.decision.returning import adjusted, group_effects
+
+TOLERATED_SHORTFALL = 0.01
+
+
+@dataclass(frozen=True)
+class ReturningGroups:
+    actions: np.ndarray  # over the judged slots
+    factors: np.ndarray | None  # by group and class; None if they do not help
+
+
+def returning_groups(candidate: CandidateDecisions, problem: Problem, folds: Folds) -> ReturningGroups:
+    """`problem` is over the judged slots."""
+    assert folds.groups is not None
+    held_out, first = candidate.held_out, folds.judged_slots.start
+    effects = group_effects(held_out.probabilities, folds.groups[folds.rows[folds.judged_slots]], problem)
+    probabilities, parts = adjusted(held_out.probabilities, effects.held_out), []
+    for fold, policy in zip(folds.judged, candidate.fold_policies, strict=True):
+        slots = slice(fold.start - first, fold.stop - first)
+        parts.append(
+            policy.rule.decide(held_out.scores[slots], probabilities[slots], problem.deciding_costs.take(slots))
+        )
+    actions = np.concatenate(parts)
+
+    before, after = problem.confusion(held_out.actions), problem.confusion(actions)
+    added_shortfall = problem.limits.shortfalls(after.counts) - problem.limits.shortfalls(before.counts)
+    if problem.loss(after) < problem.loss(before) and (added_shortfall <= TOLERATED_SHORTFALL).all():
+        return ReturningGroups(actions, effects.factors)
+    return ReturningGroups(held_out.actions, None)
