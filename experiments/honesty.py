@@ -51,7 +51,7 @@ def coverage(seed, rows, intercept, miss, positives=None):
 
 
 def heavy_tails(seed, rows, known):
-    """A miss costs a log-normal amount with sigma 2. If that is not `known` when deciding, it is blank for negatives."""
+    """A miss costs a log-normal amount with sigma 2. Unless it is `known` when deciding, negatives lack it."""
     rng = np.random.default_rng(seed)
 
     def priced(size):

@@ -5,6 +5,7 @@ import io
 import json
 import subprocess
 import sys
+import warnings
 import zipfile
 from pathlib import Path
 
@@ -14,10 +15,13 @@ import yaml
 from scipy.special import expit
 
 import selector
+from selector.config.schema import Config
+from selector.config.source import open_config
 from selector.core.actions import REVIEW, TRUE_CLASS, Actions
 from selector.core.costs import CostColumn, Costs
 from selector.core.goal import Goal
 from selector.core.problem import Problem
+from selector.workflows.plan import make_plan
 
 ROOT = Path(__file__).parent.parent
 COMMAND = [sys.executable, "-W", "error::DeprecationWarning", "-W", "error::FutureWarning", "-m", "selector"]
@@ -59,6 +63,23 @@ def config(data=None, **changes):
 
 def run(rows, out=None, **changes):
     return selector.run(config(**{"execution": {"workers": 0}} | changes), rows, out)
+
+
+def plan_for(rows, **changes):
+    source = open_config(config(**changes))
+    return make_plan(source, source.validate(Config), rows)
+
+
+def savings_on(result, fresh):
+    """Worked out from the decisions alone, under COSTS."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", selector.SelectorWarning)
+        flags, truth = result.model.predict(fresh.drop(columns="y")) == "bad", (fresh.y == "bad").to_numpy()
+    return 1 - np.where(truth, 5 * ~flags, flags).sum() / min(5 * truth.sum(), (~truth).sum())
+
+
+def drawn(rng, log_odds):
+    return np.where(rng.random(len(log_odds)) < expit(np.asarray(log_odds, float)), "bad", "good")
 
 
 def write_job(folder, rows, data=None, **changes):

@@ -50,9 +50,10 @@ def test_overrides_gates_and_the_resolved_config(tmp_path):
     )
     assert done.stdout.startswith("Use logistic, flagging bad at a threshold of 0.")
     assert "not met: savings>0.99" in done.stderr and "not met: --strict" in done.stderr
-    first = selector.load(tmp_path / "runs/job").results
+    folder = tmp_path / "runs/job--costs.false_negative=1e1"
+    first = selector.load(folder).results
     assert first["costs"]["matrix"]["bad"]["good"] == 10
-    assert outcome(selector.run(tmp_path / "runs/job/config.yaml").results) == outcome(first)
+    assert outcome(selector.run(folder / "config.yaml").results) == outcome(first)
     assert "Did you mean 'savings'?" in command("run", path, "--require", "saving>0", cwd=tmp_path, status=2).stderr
 
 

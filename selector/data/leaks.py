@@ -22,51 +22,58 @@ _PAIRED_ROWS = 200
 
 @dataclass(frozen=True)
 class _Labels:
-    """A sample of rows that are independent of each other, in random order."""
+    """A sample of rows, in random order."""
 
     rows: np.ndarray
     truth: np.ndarray
     support: np.ndarray
+    log_chances: np.ndarray  # of each row's having its class; they add up over rows that are marked at random
 
     @classmethod
-    def of(cls, truth: np.ndarray, groups: np.ndarray | None) -> "_Labels":
-        rows = np.random.default_rng(0).choice(len(truth), min(len(truth), MOST_ROWS), replace=False)
-        if groups is not None:  # rows of one group and class are one piece of evidence
-            rows = rows[np.sort(np.unique(groups[rows] * (truth.max() + 1) + truth[rows], return_index=True)[1])]
-        return cls(rows, truth[rows], np.bincount(truth[rows]))
+    def of(cls, all_truth: np.ndarray, groups: np.ndarray | None) -> "_Labels":
+        rows = np.random.default_rng(0).choice(len(all_truth), min(len(all_truth), MOST_ROWS), replace=False)
+        truth = all_truth[rows]
+        support = np.bincount(truth)
+        log_chances = np.log(support[truth] / len(rows))
+        if groups is not None:
+            # A group's class is one piece of evidence. Each of its rows adds only as much as it could have differed.
+            _, cells, sizes = np.unique(groups[rows] * len(support) + truth, return_inverse=True, return_counts=True)
+            alike = sizes[cells]
+            log_chances = log_chances / alike + np.log(alike / np.bincount(groups[rows])[groups[rows]])
+        return cls(rows, truth, support, log_chances)
 
     @property
     def shares(self) -> np.ndarray:
         return self.support / len(self.rows)
 
-    def _sure(self, counts: np.ndarray) -> np.ndarray:
-        """Where so many rows are of one class, and so few of others, that it is no chance."""
-        rows = counts.sum(-1, keepdims=True)
+    def _sure_rows(self, codes: np.ndarray) -> np.ndarray:
+        """For each level and class: its rows, if they are so many, and those of others so few, that it is no chance."""
+        shape = (int(codes.max()) + 1, len(self.support))
+        counts = confusion_matrix(codes, self.truth, shape)
+        rows = counts.sum(1, keepdims=True)
         pure = rows - counts <= STRAYS * (1 - self.shares) * rows
-        return pure & (counts * np.log(np.maximum(self.shares, 1e-12)) < LOG_CHANCE)
+        if not pure.any():
+            return 0 * counts
+        return counts * (pure & (confusion_matrix(codes, self.truth, shape, self.log_chances) < LOG_CHANCE))
 
     def marks_a_class(self, marked: np.ndarray, coverage: np.ndarray | float) -> bool:
         """Whether the marked rows are of one class alone, and at least this share of it."""
-        counts = np.bincount(self.truth[marked], minlength=len(self.support))
-        return bool((self._sure(counts) & (counts >= coverage * self.support)).any())
+        return bool(marked.any() and (self._sure_rows(marked)[1] >= np.maximum(coverage * self.support, 1)).any())
 
     def levels_mark_a_class(self, codes: np.ndarray) -> bool:
         """A level that only rules a rare class out is ordinary, so a common class must be nearly all covered."""
         if len(self.support) > MANY_CLASSES:
             return False
-        counts = confusion_matrix(codes, self.truth, (int(codes.max()) + 1, len(self.support)))
-        rare = self.shares < 1 / (2 * len(self.support))
-        return bool(
-            ((counts * self._sure(counts)).sum(0) >= np.maximum(np.where(rare, 0.1, 0.95) * self.support, 1)).any()
-        )
+        coverage = np.where(self.shares < 1 / (2 * len(self.support)), 0.1, 0.95)
+        return bool((self._sure_rows(codes).sum(0) >= np.maximum(coverage * self.support, 1)).any())
 
     def recoded_by(self, codes: np.ndarray) -> bool:
         """Whether the other rows of its level tell nearly every row's class."""
         counts = confusion_matrix(codes, self.truth, (int(codes.max()) + 1, len(self.support)))
         told = counts.max(1)[counts.sum(1) > 1].sum()
         wrong_by_guessing = len(self.rows) - self.support.max()
-        levels = np.count_nonzero(counts.any(1))
-        no_chance = (told - levels) * np.log(np.sum(self.shares**2)) < LOG_CHANCE
+        first_rows = np.unique(codes, return_index=True)[1]  # these may be of any class
+        no_chance = self.log_chances.sum() - self.log_chances[first_rows].sum() < LOG_CHANCE
         return bool(no_chance and len(self.rows) - told <= 0.02 * wrong_by_guessing)
 
 
@@ -96,28 +103,35 @@ def gives_target_away(values: np.ndarray, truth: np.ndarray) -> bool:
     if _of_number(values[labels.rows], labels):
         return True
     # Rows that share a value and a class, as those of one entity do, count once.
-    labels = _Labels.of(truth, np.unique(values, return_inverse=True)[1])
-    in_order = labels.truth[np.argsort(values[labels.rows], kind="stable")]
-    by_chance = len(in_order) * (1 - np.sum(labels.shares**2))
+    in_order = np.unique(np.column_stack([np.nan_to_num(values[labels.rows], nan=np.inf), labels.truth]), axis=0)[:, 1]
+    by_chance = len(in_order) * (1 - np.sum((np.bincount(in_order.astype(int)) / len(in_order)) ** 2))
     return bool(by_chance >= 20 and np.sum(in_order[1:] != in_order[:-1]) <= 0.05 * by_chance)
 
 
-def _needed(labels: _Labels, of_large_class: float) -> np.ndarray:
+def _needed(labels: _Labels, marked: np.ndarray, of_large_class: float) -> np.ndarray:
     """How much of a class a mark must cover. Marks that hold for some of a large class are common and harmless."""
-    return np.select([labels.shares < SMALL_CLASS, labels.shares < LARGE_CLASS], [0.05, 0.3], of_large_class)
+    without_exception = np.count_nonzero(np.bincount(labels.truth[marked])) == 1
+    of_middling_class = 0.05 if without_exception else 0.3
+    sizes = [labels.shares < SMALL_CLASS, labels.shares < LARGE_CLASS]
+    return np.select(sizes, [0.05, of_middling_class], of_large_class)
 
 
 def _by_presence(blank: np.ndarray, labels: _Labels) -> str | None:
     if not blank.any():
         return None
-    if labels.marks_a_class(~blank, _needed(labels, 0.3)):
+    if labels.marks_a_class(~blank, _needed(labels, ~blank, 0.3)):
         return "filled for one class alone"
-    return "blank for one class alone" if labels.marks_a_class(blank, np.maximum(_needed(labels, 0.9), 0.3)) else None
+    return (
+        "blank for one class alone"
+        if labels.marks_a_class(blank, np.maximum(_needed(labels, blank, 0.9), 0.3))
+        else None
+    )
 
 
 def _by_usual_value(usual: np.ndarray, blank: np.ndarray, is_flag: bool, labels: _Labels) -> bool:
     """The usual value, such as 0 or 'none', stands for nothing having happened."""
-    if labels.marks_a_class(~usual & ~blank, _needed(labels, 0.9 if is_flag else 0.5)):
+    marked = ~usual & ~blank
+    if labels.marks_a_class(marked, _needed(labels, marked, 0.9 if is_flag else 0.5)):
         return True
     return labels.marks_a_class(usual, 0.95)
 
@@ -165,6 +179,6 @@ def _leaking_pairs(features: Features, labels: _Labels) -> Iterator[tuple[str, s
         for second in np.array(names[index + 1 :])[often_equal].tolist():
             one, other = columns[first][labels.rows], columns[second][labels.rows]
             equal, blank = one == other, np.isnan(one) | np.isnan(other)
-            needed = _needed(labels, 0.9)
+            needed = _needed(labels, ~equal & ~blank, 0.9)
             if labels.marks_a_class(~equal & ~blank, needed) or labels.marks_a_class(equal, np.maximum(needed, 0.5)):
                 yield first, second

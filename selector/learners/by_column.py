@@ -58,7 +58,7 @@ def check_by_column(name: str, value: Any, columns: Sequence[Column], translatab
     try:
         given = _by_name(name, _parsed(value), names)
     except (ValueError, TypeError, IndexError, KeyError):
-        form = "one value for each" if name in _ONE_FOR_EACH else "positions, counted from 0, among"
+        form = "one value for each of" if name in _ONE_FOR_EACH else "positions, counted from 0, among"
         raise InputError(f"expected {form} the {len(names)} features {listing(names)}, found {value!r}.", key) from None
     for column in columns if name in _DIRECTIONS else ():
         if given.get(column.name) and column.kind not in ("number", "boolean"):
@@ -71,7 +71,7 @@ def translated(name: str, value: Any, names: Sequence[str], sources: Sources) ->
         return value
     given = _by_name(name, _parsed(value), names)
     if name in _DIRECTIONS:
-        return tuple(int(given.get(source, 0)) if is_value else 0 for source, is_value in sources)
+        return [int(given.get(source, 0)) if is_value else 0 for source, is_value in sources]
     if name in _ONE_FOR_EACH:
         return [given[source] for source, _ in sources]
 

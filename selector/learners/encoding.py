@@ -22,7 +22,7 @@ PRIOR_ROWS = 20  # shrinks a level's class rates to the overall ones
 SPLINES = 6
 PAIRED_COLUMNS = 6
 LARGEST = 1e30  # trees work in float32
-WILD_MARGIN = 5
+PLACEHOLDER_ROWS = 3
 _SAMPLE = 50_000
 _INNER_FOLDS = 5
 
@@ -44,13 +44,14 @@ class NumberStep:
     centre: float = 0.0
     spread: float = 1.0
     knots: Matrix = ()  # values, and the share of rows below each
-    usual: tuple[float, float] | None = None  # values beyond these count as gaps, if training had wild ones
+    usual: tuple[float, float] = (-LARGEST, LARGEST)  # narrower at an end where training had wild values
+    wild_are_gaps: bool = False  # if not, values beyond `usual` are pulled in to it
 
     def encode(self, values: np.ndarray, soft: bool) -> Iterator[np.ndarray]:
         gaps = np.isnan(values)
-        if self.usual:
+        if self.wild_are_gaps:
             gaps |= (values < self.usual[0]) | (values > self.usual[1])
-        values = np.clip(values if self.fill is None else np.where(gaps, self.fill, values), -LARGEST, LARGEST)
+        values = np.clip(values if self.fill is None else np.where(gaps, self.fill, values), *self.usual)
         scaled = (values - self.centre) / self.spread
         yield scaled / np.sqrt(1 + (scaled / 3) ** 2) if soft else scaled
         if self.mark_gaps:
@@ -208,15 +209,17 @@ def _number_step(column: int, values: np.ndarray, encoding: Encoding) -> NumberS
     fill = float(np.median(_spaced(present))) if encoding.impute else None
     if encoding.scale == "none":
         return NumberStep(column, fill, has_gaps and encoding.impute)
-    usual = None
+    usual, wild_are_gaps = (-LARGEST, LARGEST), False
     if tame := tame_range(present):
-        # Only an end that had wild values is closed, and well beyond the others, so that new extremes still count.
-        margin = (tame[1] - tame[0]) * WILD_MARGIN
+        is_wild = (present < tame[0]) | (present > tame[1])
+        # One that keeps coming up is a placeholder. A lone one may be a real extreme, so it keeps its direction.
+        wild_are_gaps = bool(np.unique(present[is_wild], return_counts=True)[1].max() >= PLACEHOLDER_ROWS)
+        margin = (tame[1] - tame[0]) * wild_are_gaps  # so that a new extreme is not taken for a placeholder
         usual = (
             tame[0] - margin if present.min() < tame[0] else -LARGEST,
             tame[1] + margin if present.max() > tame[1] else LARGEST,
         )
-        present, has_gaps = present[(present >= tame[0]) & (present <= tame[1])], True
+        present, has_gaps = present[~is_wild], has_gaps or wild_are_gaps
         fill = float(np.median(_spaced(present)))
     knots: Matrix = ()
     if encoding.splines and len(np.unique(ordered := np.sort(_spaced(present)))) > SPLINES:
@@ -224,7 +227,9 @@ def _number_step(column: int, values: np.ndarray, encoding: Encoding) -> NumberS
         ranks = (np.searchsorted(ordered, at) + np.searchsorted(ordered, at, "right")) / (2 * len(ordered))
         ranks[0], ranks[-1] = 0, 1
         knots = frozen_matrix(np.array([at, ranks]))
-    return NumberStep(column, fill, has_gaps, float(present.mean()), float(present.std()) or 1.0, knots, usual)
+    return NumberStep(
+        column, fill, has_gaps, float(present.mean()), float(present.std()) or 1.0, knots, usual, wild_are_gaps
+    )
 
 
 def _pairs(encoder: Encoder, features: Features, rows: np.ndarray, truth: np.ndarray) -> tuple[tuple[int, int], ...]:

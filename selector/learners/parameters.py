@@ -50,6 +50,11 @@ def rival_names(kind: type, name: str) -> set[str]:
 
 def as_demanded(kind: type, name: str, value: Any, default: Any) -> Any:
     """YAML has no tuples, so a list serves where one is demanded."""
+    if kind.__module__.startswith("xgboost.") and isinstance(value, list):
+        if name == "monotone_constraints":
+            return tuple(value)
+        if name == "interaction_constraints" and all(isinstance(each, int) for group in value for each in group):
+            return str(value)  # in a list, it takes them for names
     allowed = getattr(kind, "_parameter_constraints", {}).get(name, ())
     wants_tuple = isinstance(default, tuple) or any(each is tuple for each in allowed)
     takes_list = any(each is list for each in allowed)

@@ -3,15 +3,7 @@ import pandas as pd
 import pytest
 
 from selector import InputError
-from selector.config.schema import Config
-from selector.config.source import open_config
-from selector.workflows.plan import make_plan
-from tests.support import by_name, codes, config, make_rows, run
-
-
-def plan_for(rows, **changes):
-    source = open_config(config(**changes))
-    return make_plan(source, source.validate(Config), rows)
+from tests.support import by_name, codes, make_rows, plan_for, run
 
 
 def notices(rows, **changes):
@@ -46,13 +38,22 @@ def test_columns_that_give_the_target_away():
         rules_out=~bad & (rng.random(3000) < 0.3),
     )
     result = run(rows)
-    assert "'cause', 'refund', 'echo'." in repr(result).splitlines()[0]
+    assert result.results["data"]["left_out"] == {"cause": "leak", "refund": "leak"}
+    assert "nearly perfect, and rests on 'echo'." in repr(result).splitlines()[0]
+    assert "Left out for giving the target away: 'cause', 'refund'." in repr(result)
+    assert not {"cause", "refund"} & set(result.model.needed_columns())
 
 
 @pytest.mark.parametrize(
     ("change", "settings", "code"),
     [
-        (lambda rows: rows.sort_values("y"), {}, "ordered_target"),
+        (
+            lambda rows: rows.assign(
+                y=rows.y.mask((rows.index < 130) & rows.flag, "bad").mask(rows.index > 330, "good")
+            ),
+            {},
+            "ordered_target",
+        ),
         (lambda rows: rows[:60], {}, "few_positives"),
         (lambda rows: rows.assign(y=rows.y.mask(rows.index < 3)), {}, "unlabelled_rows"),
         (lambda rows: rows.assign(y=rows.y.mask(rows.index < 3, "odd")), {"costs": {"default": 1}}, "rare_class"),

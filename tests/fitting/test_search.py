@@ -62,3 +62,9 @@ def test_a_search_over_seeds_gains_nothing_by_luck():
         )
         gaps.append(result.results["estimate"]["value"] - min(each["value"] or 9 for each in trials(result, "lucky")))
     assert sum(gaps) / 5 > 0.02
+
+
+def test_a_built_in_space_does_not_warn_of_its_own_edges(rows):
+    result = run(rows, candidates={"lightgbm": {"search": "auto"}}, search={"trials": 1})
+    assert by_name(result)["lightgbm"]["search"]["best_params"]["colsample_bytree"] == 1  # the end of its range
+    assert "search_edge" not in codes(result)

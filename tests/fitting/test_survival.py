@@ -12,7 +12,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import COMMAND, command, command_json, make_rows, outcome, write_job
+from selector import InputError
+from selector.fitting.execution.pool import Pool
+from tests.support import COMMAND, command, command_json, make_rows, outcome, run, write_job
 
 
 def wait_for(condition, seconds=90):
@@ -142,6 +144,52 @@ def test_a_dask_cluster_that_loses_a_worker(job, tmp_path, cluster):
     assert process.returncode == 0, errors
     assert_only_the_troublemakers_failed(json.loads(output), job)
     wait_for(lambda: "selector" not in str(client.run(lambda dask_worker: list(dask_worker.plugins))), 10)
+
+
+def test_a_dask_worker_with_other_versions_is_refused(rows, tmp_path, cluster):
+    address, client, _ = cluster
+
+    def pretend():
+        import sklearn
+
+        sklearn.__version__ = "1.2.0"
+
+    client.run(pretend)
+    with pytest.raises(InputError, match=r"other versions.*sklearn 1\.2\.0"):
+        run(rows, tmp_path / "run", execution={"scheduler": address})
+    assert not list(tmp_path.glob("run/cache/*"))
+
+
+AFTER_JOBLIB = """
+import joblib, multiprocessing, psutil, selector
+
+def job():
+    before = set(psutil.Process().children(recursive=True))
+    print(selector.run("job.yaml").results["failed"], set(psutil.Process().children(recursive=True)) - before)
+
+joblib.Parallel(2)(joblib.delayed(abs)(n) for n in range(4))
+job()
+daemon = multiprocessing.get_context("fork").Process(target=job, daemon=True)
+daemon.start()
+daemon.join()
+"""
+
+
+def test_after_joblib_and_inside_a_daemon_a_run_ends_and_leaves_no_process(rows, tmp_path):
+    bagging = {"model": "sklearn.ensemble.BaggingClassifier", "params": {"n_jobs": 2}}
+    write_job(tmp_path, rows, candidates={"bag": bagging}, execution={"fit_timeout": 60}, validation={"folds": 2})
+    done = subprocess.run(
+        [sys.executable, "-c", AFTER_JOBLIB], cwd=tmp_path, capture_output=True, text=True, timeout=200
+    )
+    assert done.stdout.splitlines() == ["[] set()"] * 2, done.stderr
+
+
+def test_a_process_that_an_estimator_starts_ends_with_its_worker():
+    pool = Pool(lambda _: subprocess.Popen(["sleep", "600"]).pid, 1, fork=True, timeout=None)
+    pool.submit(None, None)
+    started = psutil.Process(pool.collect()[1])
+    pool.close()
+    assert wait_for(lambda: gone(started), 10)
 
 
 def test_an_unreachable_scheduler(job, tmp_path):

@@ -19,6 +19,6 @@ def check(subject: Subject) -> Iterator[Notice]:
     if found:
         yield Note(
             "wild_values",
-            f"These lie far from all other values, and models that scale their inputs take them as missing: "
-            f"{listing(found)}. If they are placeholders, list them under `data.missing`.",
+            f"These lie far from all other values, and are kept from swamping their columns: {listing(found)}. "
+            "If they are placeholders, list them under `data.missing`.",
         )

@@ -13,6 +13,7 @@ from selector.data.dependence.row_order import order_matters
 from selector.data.dependence.statistics import merged_classes
 from selector.data.split_column import split_values
 from selector.tables.features import Features
+from selector.tables.inference import is_named_like_id
 from selector.tables.table import Table
 
 FEWEST_ROWS = 60
@@ -26,18 +27,18 @@ def choose_split(
     classes, keys = merged_classes(truth), list(keys_of(table, features, skipped))
     entity = clock = groups = None
     if validation.group is None:
-        entity = find_entity(keys, features, classes)
+        entity = find_entity(
+            [key for key in keys if not tells_time(key) or is_named_like_id(key.name)], features, classes
+        )
     if entity and len(np.unique(entity.key.values[entity.key.filled])) < validation.folds:
         entity = None
-    if entity and not tells_time(entity.key):
+    if entity:
         keys = [key for key in keys if key is not entity.key]
         groups = split_values(table, "group", entity.key.name, lenient=True)
     if validation.time is None:
         clock = find_clock(keys, features, classes, groups)
     if clock and len(np.unique(clock.values[clock.filled])) < validation.folds + 2:
         clock = None
-    if entity and clock and groups is None:  # the entity was only the day
-        entity = None
 
     if entity is None and clock is None:
         by_order = validation.time is None and order_matters(features, truth, classes)

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
 from selector.data.dependence import quick_model
 from selector.data.dependence.columns import Key
 from selector.data.dependence.statistics import (
+    SURE,
     beyond_trend,
     indicators,
+    means_by,
     numbered,
     persistence,
     some_rows,
@@ -19,8 +22,7 @@ from selector.data.dependence.statistics import (
 from selector.tables.features import Features
 
 _TIME_NAME = re.compile(r"(?i)time|date|day|week|month|year|quarter|period|epoch|stamp|(^|[\W_])(t|ts|dt|at|on)$")
-# Seconds, milliseconds, microseconds and nanoseconds since 1970; then yyyymm and yyyymmdd.
-_TIME_RANGES = [*((6e8 * 1000**power, 4e9 * 1000**power) for power in range(4)), (1900e2, 2100e2), (1900e4, 2100e4)]
+_EPOCHS = [(6e8 * 1000**power, 4e9 * 1000**power) for power in range(4)]  # since 1970, in seconds to nanoseconds
 LONGEST_CYCLE = 31  # up to this, a number may be the hour, day or month, which come round again
 FEWEST_MOMENTS = 8
 FEWEST_UNNAMED_MOMENTS = 40
@@ -28,56 +30,113 @@ MOST_BLANKS = 0.2
 SCREENED_ROWS = 20_000
 STRETCHES = 12
 MOST_TRIED = 2
+MOST_NUMBERS = 10  # features whose effects are allowed for, and looked at
+SURE_OF_A_DATE = 3.5  # standard errors; fewer than usual, as few columns tell the time
+SCALES = (16, 32, 64, 128, 256, 512, 2048)  # stretches
 
 
 def tells_time(key: Key) -> bool:
     """Whether its type, name or range say so."""
     if key.kind != "number" or not len(key.filled):
         return key.kind == "date"
+    return _is_timestamp(key) or bool(_TIME_NAME.search(key.name) and np.nanmax(key.values) > LONGEST_CYCLE)
+
+
+def _is_timestamp(key: Key) -> bool:
+    """A date, or a feature that is one written as a number. An id that was left out may look the same."""
+    if key.kind == "date" or not key.is_feature:
+        return key.kind == "date"
     low, high = np.nanmin(key.values), np.nanmax(key.values)
-    named = bool(_TIME_NAME.search(key.name)) and high > LONGEST_CYCLE
-    return named or (key.is_feature and any(first <= low and high <= last for first, last in _TIME_RANGES))
+    if any(first <= low and high <= last for first, last in _EPOCHS):
+        return True
+    for scale in (1, 100):  # yyyymm, yyyymmdd
+        if 1900_00 * scale <= low and high <= 2100_00 * scale:
+            months = key.values[key.filled] // scale % 100
+            return bool(((months >= 1) & (months <= 12)).all())
+    return False
+
+
+@dataclass(frozen=True)
+class _Swings:
+    """How surely something comes and goes along a column."""
+
+    errors: float = 0.0
+    everywhere: bool = False  # rather than at one step, such as a pension age
 
 
 def find_clock(keys: Iterable[Key], features: Features, classes: np.ndarray, groups: np.ndarray | None) -> Key | None:
-    swings = [(_swings(key, features, classes), key) for key in keys if key.kind != "category"]
-    suspects = [key for swing, key in sorted(swings, key=lambda each: -each[0]) if swing]
-    return next((key for key in suspects[:MOST_TRIED] if stretches_cost_more(key, features, classes, groups)), None)
+    found = [(_swings(key, features, classes, groups), key) for key in keys if key.kind != "category"]
+    for swings, key in sorted(found, key=lambda each: -each[0].errors)[:MOST_TRIED]:
+        # Swings all along are what a held-out stretch cannot know, so they need no model to show it.
+        if swings.errors and (swings.everywhere or stretches_cost_more(key, features, classes, groups)):
+            return key
+    return None
 
 
-def _swings(key: Key, features: Features, classes: np.ndarray) -> float:
-    """How surely the label, or what the features say of it, comes and goes along the column; 0 if it does not."""
+def _swings(key: Key, features: Features, classes: np.ndarray, groups: np.ndarray | None) -> _Swings:
+    """Of the label, or of what the features say about it."""
     if len(key.filled) < (1 - MOST_BLANKS) * len(classes):
-        return 0.0
+        return _Swings()
     rows = key.filled[some_rows(len(key.filled), SCREENED_ROWS)]
     values, evident = key.values[rows], tells_time(key)
     if not evident and not (key.is_feature and (key.is_whole or (np.diff(values) >= 0).all())):
-        return 0.0
-    if key.kind == "number" and unevenness(values) > 0.25:  # time passes steadily; durations and amounts bunch up
-        return 0.0
+        return _Swings()
+    if not _is_timestamp(key) and unevenness(values) > 0.25:  # time passes steadily; durations and amounts bunch up
+        return _Swings()
     places, labels = numbered(values), indicators(classes[rows])
     if places.max() + 1 < (FEWEST_MOMENTS if evident else FEWEST_UNNAMED_MOMENTS):
-        return 0.0
+        return _Swings()
     if not evident:
         # It may as well number the stores, so neighbouring values must be alike, not just rows of one value.
-        means = np.column_stack([np.bincount(places, column) for column in labels.T]) / np.bincount(places)[:, None]
-        return _roughness(np.arange(len(means)), means, smallest=3, least=0.05)
-    series = [labels, *_effects(features.take(rows), classes[rows])]
-    return max(_roughness(places, each, smallest=8, least=0.003) for each in series)
+        means = means_by(places, labels)
+        order = np.arange(len(means))
+        return _roughness(order, beyond_trend(order, means), None, least=0.05, errors=SURE)
+
+    numbers = _plain_numbers(key, features, rows)
+    left = beyond_trend(places, labels, numbers, *(_calendar(values) if key.kind == "date" else ()))
+    sampled_groups = None if groups is None else groups[rows]
+    found = [_roughness(places, left, sampled_groups, least=0.003, errors=SURE_OF_A_DATE)]
+    for column in numbers.T:
+        effect = beyond_trend(places, left * column[:, None])
+        found.append(_roughness(places, effect, sampled_groups, least=0.003, errors=SURE))
+    return max(found, key=lambda each: each.errors)
 
 
-def _effects(features: Features, classes: np.ndarray) -> list[np.ndarray]:
-    """Each row's part in the link between the label and each of the first few numbers."""
-    labels = indicators(classes)
-    numbers = quick_model.standardised(features.numbers[:, :10])
-    return [(labels - labels.mean(0)) * column[:, None] for column in numbers.T]
+def _plain_numbers(key: Key, features: Features, rows: np.ndarray) -> np.ndarray:
+    blocks = [block for column, block in features.blocks() if column.kind == "number" and column.name != key.name]
+    columns = [block[rows] for block in blocks[:MOST_NUMBERS]]
+    return quick_model.standardised(np.column_stack([np.zeros((len(rows), 0)), *columns]))
 
 
-def _roughness(places: np.ndarray, values: np.ndarray, smallest: int, least: float) -> float:
-    left = beyond_trend(places, values)
-    counts = [count for count in (16, 32, 64, 128, 256, 512) if count * smallest <= len(places)]
-    found = [persistence(stretches(places, count), left) for count in counts]
-    return max((each.errors for each in found if each.at_least(least)), default=0.0)
+def _calendar(days: np.ndarray) -> list[np.ndarray]:
+    """The hours, weekdays and seasons, if they come round often enough to be told from a spell."""
+    span, found = np.ptp(days), []
+    if span >= 14:
+        found.append(np.eye(24)[(days % 1 * 24).astype(int) % 24])
+    if span >= 70:
+        found.append(np.eye(7)[np.floor(days).astype(int) % 7])
+    if span >= 700:
+        months = np.floor(days).astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12
+        turns = 2 * np.pi * days / 365.25
+        found += [np.eye(12)[months], np.sin(turns), np.cos(turns)]
+    return found
+
+
+def _roughness(places: np.ndarray, left: np.ndarray, groups: np.ndarray | None, least: float, errors: float) -> _Swings:
+    """At the scale where it is clearest. Rows of one group in one stretch count once."""
+    best = _Swings()
+    for count in (count for count in SCALES if count <= len(places) / 2):
+        runs, values = stretches(places, count), left
+        if groups is not None:
+            _, first_rows, cells = np.unique(groups * count + runs, return_index=True, return_inverse=True)
+            runs, values = runs[first_rows], means_by(cells, left)
+        if (found := persistence(runs, values)).at_least(least, max(errors, best.errors)):
+            quarters = [runs * 4 // count == quarter for quarter in range(4)]
+            swinging = sum(
+                persistence(runs[rows], values[rows]).at_least(found.share / 5, 1) for rows in quarters if rows.any()
+            )
+            best = _Swings(found.errors, everywhere=swinging >= 3 and found.errors >= errors + 0.5)
+    return best
 
 
 def stretches_cost_more(key: Key, features: Features, classes: np.ndarray, groups: np.ndarray | None) -> bool:
@@ -91,5 +150,7 @@ def stretches_cost_more(key: Key, features: Features, classes: np.ndarray, group
         return (quick_model.held_out_errors(sample, labels, [parts, *by_group], extra) ** 2).sum(1)
 
     shuffled = losses(quick_model.random_parts(np.arange(len(rows))))
-    added = losses(stretches(places, STRETCHES) % quick_model.PARTS) - shuffled
+    runs = stretches(places, STRETCHES)
+    added = losses(runs % quick_model.PARTS) - shuffled
+    added = added[runs != np.bincount(runs, added).argmax()]  # one sharp step makes no clock
     return bool(added.mean() > max(0.02 * shuffled.mean(), 3 * added.std() / np.sqrt(len(added))))

@@ -37,8 +37,9 @@ class Key:
 
 def keys_of(table: Table, features: Features, skipped: Collection[str]) -> Iterator[Key]:
     blocks = {column.name: (column, block[:, 0]) for column, block in features.blocks()}
+    unused = {column.name for column in features.columns if column.kind == "unused"}  # constants and free text
     for name in table.frame.columns:
-        if name in skipped:
+        if name in skipped or name in unused:
             continue
         if name not in blocks:
             yield from _read_key(table, name)

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import chdtri
 
 from selector.data.dependence import quick_model
 from selector.data.dependence.columns import Key
@@ -38,10 +39,12 @@ class Counts:
     @classmethod
     def of(cls, levels: np.ndarray) -> "Counts":
         sizes = np.bincount(levels)
+        # Counts that come by chance vary as much as their mean, less the one row that every level has.
+        free = max(len(sizes) - 1, 1)
+        least_by_chance = min(chdtri(free, 0.9999) / free, 0.5) * (sizes.mean() - 1)
         return cls(
             few=bool(np.median(sizes[levels]) < FEW_ROWS),
-            # Counts that come by chance vary as much as their mean, less the one row that every level has.
-            even=bool(sizes.var() < (sizes.mean() - 1) / 2),
+            even=bool(sizes.var() < least_by_chance),
             many=bool(sizes.mean() >= MANY_ROWS),
         )
 
@@ -57,7 +60,7 @@ class Entity:
 
 def find_entity(keys: Iterable[Key], features: Features, classes: np.ndarray) -> Entity | None:
     suspects = [found for key in keys if _gives_cause(key, classes) and (found := _judge(key, features, classes))]
-    suspects.sort(key=lambda each: (-round(each.strength, 6), not each.is_id))
+    suspects.sort(key=lambda each: (not each.is_id, -each.strength))
     return next((each for each in suspects[:MOST_TRIED] if _matters(each, features, classes)), None)
 
 
@@ -87,10 +90,23 @@ def _judge(key: Key, features: Features, classes: np.ndarray) -> Entity | None:
     measurements, attributes = _persisting(key, features.take(rows).without([key.name]), levels)
     others_persist = measurements or (attributes and (constant_label or not counts.many))
     shaped_like_entity = counts.few or counts.even
-    if not (shaped_like_entity or others_persist):
+    if not shaped_like_entity and (not others_persist or _follows_from_a_category(key, features)):
         return None
     is_clear = constant_label or (shaped_like_entity and others_persist)
     return Entity(key, is_id, mixed=not is_clear, strength=strength, rows=rows)
+
+
+def _follows_from_a_category(key: Key, features: Features) -> bool:
+    """As a city follows from a store. What persists within the city is then only its stores."""
+    rows = key.filled[some_rows(len(key.filled), SCREENED_ROWS)]
+    own = numbered(key.values[rows])
+    for column, block in features.blocks()[:MOST_OTHER_COLUMNS]:
+        _, first_rows, finer = np.unique(block[rows, 0], return_index=True, return_inverse=True)
+        if column.name != key.name and finer.max() > own.max() and np.mean(own == own[first_rows][finer]) > 0.99:
+            counts = Counts.of(finer)
+            if not counts.few and not counts.even:
+                return True
+    return False
 
 
 def _could_be_id(key: Key) -> bool:

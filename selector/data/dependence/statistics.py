@@ -61,10 +61,16 @@ def stretches(places: np.ndarray, count: int) -> np.ndarray:
     return (shares_below(places) * count).astype(int)
 
 
-def beyond_trend(places: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """What is left of `values` once a smooth curve over the places is taken away."""
+def beyond_trend(places: np.ndarray, values: np.ndarray, *causes: np.ndarray) -> np.ndarray:
+    """What is left of `values` once a smooth curve over the places, and any other `causes`, are taken away."""
     hats = np.maximum(1 - np.abs(shares_below(places)[:, None] * (KNOTS - 1) - np.arange(KNOTS)), 0)
-    return values - hats @ np.linalg.solve(hats.T @ hats + 1e-6 * np.eye(KNOTS), hats.T @ values)
+    design = np.column_stack([hats, *causes])
+    return values - design @ np.linalg.solve(design.T @ design + 1e-6 * np.eye(len(design.T)), design.T @ values)
+
+
+def means_by(levels: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """`levels` are numbered from 0 without gaps."""
+    return np.column_stack([np.bincount(levels, column) for column in values.T]) / np.bincount(levels)[:, None]
 
 
 def unevenness(values: np.ndarray) -> float:
