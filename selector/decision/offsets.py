@@ -8,7 +8,8 @@ from selector.core.costs import Costs
 from selector.core.documents import frozen_matrix
 from selector.core.problem import Problem
 from selector.core.tally import Confusion, Tally, ratio, recall_share
-from selector.decision.prices import Auction
+from selector.decision.nudging import nudges
+from selector.decision.prices import NEAR_MISS, Auction
 from selector.decision.rule import Rule, cheapest
 from selector.decision.rule_space import KERNEL_WIDTH, TriedRule, best, softened_labels
 from selector.decision.sampling import thinned
@@ -94,7 +95,10 @@ class OffsetSpace:
         if not self.goal.constraints:
             return []
         auction = Auction.of(self.probabilities, self.expected + self.probabilities @ base, self.problem)
-        return [self._point(base + auction.offsets(auction.prices()))]
+        priced = self._point(base + auction.offsets(auction.prices()))
+        if not 0 < priced.violation < NEAR_MISS * len(self.goal.constraints):
+            return [priced]
+        return [priced, self._point(priced.at + nudges(self.expected + self.probabilities @ priced.at, self.problem))]
 
     @cached_property
     def _axes(self) -> dict[str, np.ndarray]:

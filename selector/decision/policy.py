@@ -1,7 +1,7 @@
 """Everything between raw scores and actions, and how it is learnt from labelled scores."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -62,9 +62,6 @@ def tune_policy(members: Sequence[np.ndarray], problem: Problem, method: Method)
     probabilities = calibration.probabilities(scores)
     if method.tuner != "given":
         tuning = tune(probabilities, problem, method.tuner, method.seed)
-        if tuning.tried.violation and (problem.tuning_bounds != problem.limits.bounds).any():
-            # The margin is a precaution. Where there is no room for it, the bounds as stated may still be met.
-            tuning = tune(probabilities, replace(problem, spare_rows=False), method.tuner, method.seed)
         return TunedPolicy(Policy(blend, calibration, tuning.rule), tuning.tried.violation, tuning)
     rule = Rule(cutoff=method.cutoff)
     violation = problem.limits.shortfalls(problem.counts(rule.decide(scores, probabilities, problem.costs))).sum()

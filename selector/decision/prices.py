@@ -12,9 +12,10 @@ from selector.core.problem import Problem
 from selector.decision.rule import cheapest
 
 MOST_ROUNDS = 150
-PATIENCE = 40  # rounds without getting closer
+PATIENCE = 24  # rounds without getting closer
 DOUBLING = 8  # rounds; where floors are tight, prices must dwarf the costs, and bidding alone gets there slowly
 RELAXING_STEPS = 6
+NEAR_MISS = 0.02  # mean shortfall under which more effort is worth its time
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,8 @@ class Auction:
             rises = np.zeros(len(bidders))
             for index in np.flatnonzero(shortfalls):
                 rises[index] = bidders[index].rise(priced, actions, excess[index])
-            if not rises.any() or number > when + PATIENCE:
+            is_hopeless = number > 2 * DOUBLING and least > 2 * NEAR_MISS * len(bidders) and number > when + DOUBLING
+            if not rises.any() or is_hopeless or number > when + PATIENCE:
                 break
             prices = prices + rises
             if number >= 2 * DOUBLING and number % DOUBLING == 0:
@@ -87,23 +89,25 @@ class _Bidder:
     """One constraint, and the rows whose decisions count for it."""
 
     direction: np.ndarray  # less each class's usual value, which changes no decision
-    touched: np.ndarray  # the actions whose cost the price changes
+    touched: np.ndarray  # a mask of the actions whose cost the price changes
     rows: np.ndarray
     effects: np.ndarray  # of a price of 1 on those actions, for those rows
+    is_drawn: np.ndarray  # for each of those rows, whether the price makes some action cheaper
     truth: np.ndarray
     weights: np.ndarray
 
     @classmethod
     def of(cls, direction: np.ndarray, probabilities: np.ndarray, problem: Problem) -> "_Bidder":
         direction = direction - np.sort(direction, axis=1)[:, [len(direction.T) // 2]]
-        touched = np.flatnonzero(direction.any(0))
+        touched = direction.any(0)
         rows = np.flatnonzero(direction.any(1)[problem.truth])
         weights = np.ones(len(rows)) if problem.weights is None else problem.weights[rows]
-        return cls(direction, touched, rows, probabilities[rows] @ direction[:, touched], problem.truth[rows], weights)
+        effects = (probabilities @ direction[:, touched])[rows]
+        return cls(direction, touched, rows, effects, (effects < 0).any(1), problem.truth[rows], weights)
 
     def rise(self, priced: np.ndarray, actions: np.ndarray, excess: float) -> float:
         """The smallest rise in price whose changed decisions remove `excess`, or else the one that removes most."""
-        can_move = np.flatnonzero(np.isin(actions[self.rows], self.touched) | (self.effects < 0).any(1))
+        can_move = np.flatnonzero(self.touched[actions[self.rows]] | self.is_drawn)
         rows, each = self.rows[can_move], np.arange(len(can_move))
         costs, now = priced[rows], actions[rows]
         effects = np.zeros(costs.shape)

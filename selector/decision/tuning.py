@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from selector.core.problem import Problem
 from selector.decision.offsets import OffsetSpace
+from selector.decision.prices import NEAR_MISS
 from selector.decision.rule import Rule
 from selector.decision.rule_space import RuleSpace, TriedRule, best
 from selector.decision.thresholds import EVERY_FLAG, ThresholdSpace, shift_for
@@ -22,16 +23,24 @@ class TunedRule:
 
 def tune(probabilities: np.ndarray, problem: Problem, tuner: str, seed: int = 0) -> TunedRule:
     """`tuner` is optuna, exact or formula; or quick, which is where Optuna would start."""
+    tried, space = _start(probabilities, problem, tuner)
+    # The margin is a precaution. Where there is no room for it, the bounds as stated may still be met.
+    margins = np.abs(problem.tuning_bounds - problem.limits.bounds).sum()
+    if tried.violation and margins and tried.violation < 5 * margins + NEAR_MISS * len(problem.goal.constraints):
+        tried, space = _start(probabilities, replace(problem, spare_rows=False), tuner)
+    if tuner == "optuna":
+        tried = optimise(space, tried, seed)
+    return TunedRule(space.rule(tried), tried, space)
+
+
+def _start(probabilities: np.ndarray, problem: Problem, tuner: str) -> tuple[TriedRule, RuleSpace]:
     found = []
     for space in _spaces(probabilities, problem, smooth=tuner != "exact"):
         tried = space.formula() if tuner == "formula" else space.start()
         found.append((tried, space))
         if tuner == "formula" or (not tried.violation and len(problem.goal.constraints) < 2):
             break
-    tried, space = min(found, key=lambda each: each[0].standing)
-    if tuner == "optuna":
-        tried = optimise(space, tried, seed)
-    return TunedRule(space.rule(tried), tried, space)
+    return min(found, key=lambda each: each[0].standing)
 
 
 def _spaces(probabilities: np.ndarray, problem: Problem, smooth: bool) -> Iterator[RuleSpace]:

@@ -30,6 +30,7 @@ MOST_BLANKS = 0.2
 SCREENED_ROWS = 20_000
 STRETCHES = 12
 MOST_TRIED = 2
+MOST_STEPS = 2
 MOST_NUMBERS = 10  # features whose effects are allowed for, and looked at
 SURE_OF_A_DATE = 3.5  # standard errors; fewer than usual, as few columns tell the time
 SCALES = (16, 32, 64, 128, 256, 512, 2048)  # stretches
@@ -61,7 +62,7 @@ class _Swings:
     """How surely something comes and goes along a column."""
 
     errors: float = 0.0
-    everywhere: bool = False  # rather than at one step, such as a pension age
+    everywhere: bool = False  # rather than in one part of its range
 
 
 def find_clock(keys: Iterable[Key], features: Features, classes: np.ndarray, groups: np.ndarray | None) -> Key | None:
@@ -90,16 +91,28 @@ def _swings(key: Key, features: Features, classes: np.ndarray, groups: np.ndarra
         # It may as well number the stores, so neighbouring values must be alike, not just rows of one value.
         means = means_by(places, labels)
         order = np.arange(len(means))
-        return _roughness(order, beyond_trend(order, means), None, least=0.05, errors=SURE)
+        return _roughness(order, _beyond_steps(order, means), None, least=0.05, errors=SURE)
 
     numbers = _plain_numbers(key, features, rows)
-    left = beyond_trend(places, labels, numbers, *(_calendar(values) if key.kind == "date" else ()))
+    left = _beyond_steps(places, labels, numbers, *(_calendar(values) if key.kind == "date" else ()))
     sampled_groups = None if groups is None else groups[rows]
     found = [_roughness(places, left, sampled_groups, least=0.003, errors=SURE_OF_A_DATE)]
     for column in numbers.T:
         effect = beyond_trend(places, left * column[:, None])
         found.append(_roughness(places, effect, sampled_groups, least=0.003, errors=SURE))
     return max(found, key=lambda each: each.errors)
+
+
+def _beyond_steps(places: np.ndarray, labels: np.ndarray, *causes: np.ndarray) -> np.ndarray:
+    """Beyond the trend and the sharpest steps. One or two, as at a pension age, last and make no clock."""
+    steps: list[np.ndarray] = []
+    left = beyond_trend(places, labels, *causes)
+    for _ in range(MOST_STEPS):
+        # What is left changes sign at a step, so its running sum peaks there.
+        running = sum(np.cumsum(np.bincount(places, column)) ** 2 for column in left.T)
+        steps.append(places > np.argmax(running))
+        left = beyond_trend(places, labels, *causes, *steps)
+    return left
 
 
 def _plain_numbers(key: Key, features: Features, rows: np.ndarray) -> np.ndarray:
@@ -150,7 +163,5 @@ def stretches_cost_more(key: Key, features: Features, classes: np.ndarray, group
         return (quick_model.held_out_errors(sample, labels, [parts, *by_group], extra) ** 2).sum(1)
 
     shuffled = losses(quick_model.random_parts(np.arange(len(rows))))
-    runs = stretches(places, STRETCHES)
-    added = losses(runs % quick_model.PARTS) - shuffled
-    added = added[runs != np.bincount(runs, added).argmax()]  # one sharp step makes no clock
+    added = losses(stretches(places, STRETCHES) % quick_model.PARTS) - shuffled
     return bool(added.mean() > max(0.02 * shuffled.mean(), 3 * added.std() / np.sqrt(len(added))))
