@@ -75,6 +75,19 @@ def calibrate(scores: np.ndarray, problem: Problem) -> Calibration:
     return replace(fitted, tame=tame).shifted(problem.class_factors)
 
 
+def adjusted(probabilities: np.ndarray, factors: np.ndarray) -> np.ndarray:
+    """If each class were so many times as likely."""
+    scaled = probabilities * factors
+    return scaled / scaled.sum(1, keepdims=True)
+
+
+def at_sample_rates(probabilities: np.ndarray, problem: Problem) -> np.ndarray:
+    """Without the shift to the problem's prevalence."""
+    if problem.prevalence is None:
+        return probabilities
+    return adjusted(probabilities, 1 / np.maximum(problem.class_factors, 1e-12))
+
+
 def _floor(scores: np.ndarray) -> float | None:
     """A forest's 0 means 'less than one tree', not 'impossible': it goes just below the smallest other value."""
     if not are_probabilities(scores):

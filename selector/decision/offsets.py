@@ -40,8 +40,12 @@ class OffsetSpace:
 
     def _smoothed(self, offsets: np.ndarray) -> Confusion:
         probabilities, expected, costs = self.sample
-        shifted = (expected + probabilities @ offsets) / self.width
-        chosen = np.exp(np.maximum(shifted.min(1, keepdims=True) - shifted, -50))
+        # A softmax, in place: with many classes, a study spends most of its time here.
+        chosen = probabilities @ offsets
+        chosen += expected
+        chosen /= self.width
+        np.subtract(chosen.min(1, keepdims=True), chosen, out=chosen)
+        np.exp(np.maximum(chosen, -50, out=chosen), out=chosen)
         chosen /= chosen.sum(1, keepdims=True)
         counts = self.labels.T @ chosen
         class_costs = (counts * costs.fixed).sum(1)

@@ -8,9 +8,8 @@ import numpy as np
 from selector.core.costs import Costs
 from selector.core.problem import Problem
 from selector.decision.blending import Blend, fit_blend
-from selector.decision.calibration import Calibration, calibrate
+from selector.decision.calibration import Calibration, adjusted, calibrate
 from selector.decision.methods import Method
-from selector.decision.returning import adjusted
 from selector.decision.rule import Rule
 from selector.decision.tuning import TunedRule, tune
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from selector.core.problem import Problem
 from selector.core.tally import confusion_matrix
+from selector.decision.calibration import adjusted, at_sample_rates
 
 PRIOR_ROWS = 2.0 ** np.arange(-2, 9)  # the strengths of shrinking that are tried
 
@@ -20,14 +21,9 @@ class GroupEffects:
     held_out: np.ndarray  # (rows, classes), from the other rows of each row's group
 
 
-def adjusted(probabilities: np.ndarray, factors: np.ndarray) -> np.ndarray:
-    scaled = probabilities * factors
-    return scaled / scaled.sum(1, keepdims=True)
-
-
 def group_effects(probabilities: np.ndarray, groups: np.ndarray, problem: Problem) -> GroupEffects:
     """`probabilities` come from models that saw none of a row's group."""
-    believed = adjusted(probabilities, 1 / np.maximum(problem.class_factors, 1e-12))  # at the sample's rates
+    believed = at_sample_rates(probabilities, problem)
     count, rows = int(groups.max()) + 1, np.arange(len(groups))
     observed = confusion_matrix(groups, problem.truth, (count, problem.classes)) / problem.copies
     expected = np.column_stack([np.bincount(groups, column) for column in believed.T]) / problem.copies

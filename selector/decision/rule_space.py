@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from selector.core.problem import Problem
+from selector.decision.calibration import at_sample_rates
 from selector.decision.rule import Rule
 
 KERNEL_WIDTH = 0.15  # in calibrated log-odds
@@ -60,7 +61,7 @@ def trust_in_probabilities(problem: Problem) -> float:
 def softened_labels(probabilities: np.ndarray, truth: np.ndarray, problem: Problem) -> np.ndarray:
     """For some or all of the problem's rows, how much each counts as each class, its given weight aside."""
     trust = trust_in_probabilities(problem)
-    believed = probabilities / np.maximum(problem.class_factors, 1e-12)  # back at the sample's rates
-    labels = trust * believed / believed.sum(1, keepdims=True)
+    labels = trust * at_sample_rates(probabilities, problem)
     labels[np.arange(len(truth)), truth] += 1 - trust
-    return labels * problem.class_factors
+    labels *= problem.class_factors
+    return labels

@@ -45,13 +45,16 @@ def _watched(features: Features, most: int) -> Iterator[tuple[str, np.ndarray]]:
 
 def _are_names(values: np.ndarray) -> bool:
     """Whether nearly every row has a value of its own, as with names or a counter. New rows always differ there."""
+    is_sorted = bool((np.diff(values) >= 0).all())
+    if not is_sorted and (values[:100] % 1 > 0).any():
+        return False
     distinct = np.unique(values)
     if len(distinct) < NEARLY_DISTINCT * len(values):
         return False
     if values.dtype.kind != "f":
         return True
     is_counter = not (distinct % 1 > 0).any() and len(distinct) > 1 and np.median(np.diff(distinct)) == 1
-    return bool(len(distinct) > 0.9 * len(values) and (is_counter or (np.diff(values) >= 0).all()))
+    return bool(len(distinct) > 0.9 * len(values) and (is_counter or is_sorted))
 
 
 def profile(features: Features, unwatched: Collection[str | None]) -> tuple[Profile, ...]:

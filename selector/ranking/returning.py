@@ -6,8 +6,9 @@ import numpy as np
 
 from selector.core.folds import Folds
 from selector.core.problem import Problem
+from selector.decision.calibration import adjusted
 from selector.decision.crossfit import CandidateDecisions
-from selector.decision.returning import adjusted, group_effects
+from selector.decision.returning import group_effects
 
 TOLERATED_SHORTFALL = 0.01
 

@@ -22,8 +22,9 @@ MOST_BARS = 12
 @cache
 def _templates() -> Environment:
     loader = FileSystemLoader(Path(__file__).parent / "templates")
+    # Each template is rendered once, so optimising it would take longer than it saves.
     environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=loader, optimized=False, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
     environment.filters |= {
         name: getattr(text, name) for name in ("count", "number", "number_like", "short", "percent", "score")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.core.labels import plain
@@ -70,8 +71,8 @@ def likely_kind(table: Table, name: str) -> str:
     if isinstance(column.dtype, pd.CategoricalDtype):
         return "category"
     text = as_text(column)
-    if pc.starts_with(pc.utf8_ltrim_whitespace(text), "0").true_count and matches(text, r"^\s*0\d+\s*$").any():
-        return "category"  # 007 is a code
+    if _has_codes(text):
+        return "category"
     filled = text.filter(pc.not_equal(text, "")) if len(text) > _SAMPLE else text
     codes, words = distinct(filled[:: max(1, len(filled) // _SAMPLE)])
     codes = codes[~no_value(words, table)[codes]]
@@ -82,6 +83,13 @@ def likely_kind(table: Table, name: str) -> str:
     if look_like_dates(words)[codes].mean() >= 0.8:
         return "date"
     return "number" if matches(words, r"^[^a-z]*\d[^a-z]*(e[-+]?\d+)?$")[codes].mean() >= 0.5 else "category"
+
+
+def _has_codes(text: pa.Array) -> bool:
+    """Whether a value such as 007 is among them. The pattern is slow, so it sees only cells that could match."""
+    trimmed = pc.utf8_ltrim_whitespace(text)
+    suspects = trimmed.filter(pc.and_not(pc.starts_with(trimmed, "0"), pc.starts_with(trimmed, "0.")))
+    return bool(len(suspects) and matches(suspects.unique(), r"^0\d+\s*$").any())
 
 
 def _are_slips(numbers: np.ndarray, cells: int, words: int) -> bool:

@@ -69,11 +69,18 @@ def _gives_cause(key: Key, classes: np.ndarray) -> bool:
     if len(key.filled) < len(classes) / 2:
         return False
     rows = key.filled[some_rows(len(key.filled), SCREENED_ROWS)]
+    if not key.is_whole and len(key.filled) == len(rows) and _is_mostly_single(key.values[rows]):
+        return False
     levels, labels = numbered(key.values[rows]), indicators(classes[rows])
     if levels.max() + 1 < FEWEST_LEVELS or not persistence(levels, labels).at_least(FAINTEST):
         return False
     is_label = key.kind == "category" or is_named_like_id(key.name)
     return is_label or persistence(levels, beyond_trend(levels, labels)).at_least(FAINTEST)
+
+
+def _is_mostly_single(values: np.ndarray) -> bool:
+    """A quick way out for measurements, which are most columns."""
+    return len(np.unique(values)) > 0.6 * len(values)
 
 
 def _judge(key: Key, features: Features, classes: np.ndarray) -> Entity | None:

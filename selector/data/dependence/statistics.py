@@ -1,6 +1,7 @@
 """Quick measures of how much rows that share a level have in common."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -81,8 +82,9 @@ def unevenness(values: np.ndarray) -> float:
     return float(np.abs((ordered - ordered[0]) / (ordered[-1] - ordered[0]) - np.linspace(0, 1, len(ordered))).max())
 
 
+@lru_cache(maxsize=4)
 def some_rows(count: int, most: int) -> np.ndarray:
-    """A seeded sample, in order."""
+    """A seeded sample, in order. Callers must not change it."""
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
