@@ -1,5 +1,6 @@
 """The steps that several commands share."""
 
+import gc
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -19,10 +20,16 @@ def planned(path: Path, overrides: list[str] | None) -> tuple["Source", "Plan"]:
 
     source = open_config(path, overrides or ())
     config = source.validate(Config)
-    from selector.workflows.plan import make_plan
+    # The imports that come with planning live as long as the process, so no collection need ever look at them.
+    gc.disable()
+    try:
+        from selector.workflows.plan import make_plan
 
-    with redirect_stdout(sys.stderr):  # the user's modules may print
-        return source, make_plan(source, config)
+        with redirect_stdout(sys.stderr):  # the user's modules may print
+            return source, make_plan(source, config)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def requirements_of(texts: list[str] | None) -> list["Requirement"]:

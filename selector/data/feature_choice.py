@@ -10,6 +10,7 @@ from selector.core.errors import InputError, listing
 from selector.core.notices import Note, Notice
 from selector.core.split import Split
 from selector.data.dependence.choice import choose_split
+from selector.data.dependence.clocks import mark_times
 from selector.data.leaks import find_leaks
 from selector.data.split_column import SplitValues, read_split
 from selector.tables.features import Features
@@ -93,7 +94,7 @@ def choose_features(
     removed = {name: LEAK for name in leaks if name not in keep} | taken
     screened = {name: reason for name, reason in screened.items() if name not in removed}
 
-    features = features.without(removed)
+    features = mark_times(features.without(removed))
     if any(not candidate.preprocess for candidate in fitted):
         features = remember_spellings(features, table)
     if named and fitted:

@@ -44,7 +44,7 @@ class NumberStep:
     centre: float = 0.0
     spread: float = 1.0
     knots: Matrix = ()  # values, and the share of rows below each
-    usual: tuple[float, float] = (-LARGEST, LARGEST)  # narrower at an end where training had wild values
+    usual: tuple[float, float] = (-LARGEST, LARGEST)  # narrower for times, and where training had wild values
     wild_are_gaps: bool = False  # if not, values beyond `usual` are pulled in to it
 
     def encode(self, values: np.ndarray, soft: bool) -> Iterator[np.ndarray]:
@@ -153,7 +153,10 @@ def fit_encoder(
     features: Features, rows: np.ndarray, truth: np.ndarray, classes: int, units: np.ndarray, encoding: Encoding
 ) -> tuple[Encoder, np.ndarray]:
     """The encoder and the encoded `rows`, whose labels are `truth` and whose groups are `units`."""
-    steps = (_number_step(column, values[rows], encoding) for column, values in enumerate(features.numbers.T))
+    times = [column.tells_time for column in features.columns for _ in column.number_names]
+    steps = (
+        _number_step(index, values[rows], times[index], encoding) for index, values in enumerate(features.numbers.T)
+    )
     numbers = tuple(step for step in steps if step)
     categories, crowded, position = [], [], 0
     for index, column in enumerate(features.categories):
@@ -201,7 +204,7 @@ def _spaced(values: np.ndarray, most: int = _SAMPLE) -> np.ndarray:
     return values[:: max(1, len(values) // most)]
 
 
-def _number_step(column: int, values: np.ndarray, encoding: Encoding) -> NumberStep | None:
+def _number_step(column: int, values: np.ndarray, tells_time: bool, encoding: Encoding) -> NumberStep | None:
     present = np.clip(values[~np.isnan(values)], -LARGEST, LARGEST)
     has_gaps = len(present) < len(values)
     if not len(present) or (present.min() == present.max() and not has_gaps):
@@ -221,6 +224,8 @@ def _number_step(column: int, values: np.ndarray, encoding: Encoding) -> NumberS
         )
         present, has_gaps = present[~is_wild], has_gaps or wild_are_gaps
         fill = float(np.median(_spaced(present)))
+    if tells_time and not wild_are_gaps:
+        usual = (float(present.min()), float(present.max()))  # a slope over time must not run on for ever
     knots: Matrix = ()
     if encoding.splines and len(np.unique(ordered := np.sort(_spaced(present)))) > SPLINES:
         at = np.unique(ordered[np.linspace(0, len(ordered) - 1, 65).astype(int)])

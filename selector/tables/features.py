@@ -28,6 +28,7 @@ class Column:
     date_order: str | None = None
     missing: tuple[str, ...] = ()  # words that stood among the numbers in training
     had_blanks: bool = True  # in training, of a column that is no category
+    tells_time: bool = False  # a date, or a number that counts time: new rows will lie beyond training's range
     # Only for models that take the DataFrame: training's dtype, and its spelling of each level or truth value.
     dtype: str = ""
     written: tuple[Label | None, ...] = ()

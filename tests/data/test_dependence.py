@@ -176,3 +176,11 @@ def test_a_file_in_order_of_time_with_no_clock():
 def test_a_file_that_is_merely_sorted(rows, order):
     result = run(rows.sort_values(order))
     assert codes(result) == [] and not result.results["split"]["automatic"]
+
+
+def test_a_slope_over_time_is_not_carried_into_the_future():
+    rng = np.random.default_rng(0)
+    days = np.arange(2000) // 3
+    model = run(pd.DataFrame({"opened": as_dates(days), "y": drawn(rng, days / 300 - 2)})).model
+    last, much_later = model.predict_proba({"opened": as_dates(np.array([days[-1], days[-1] + 10_227]))})[:, 1]
+    assert much_later == pytest.approx(last)  # 28 years on, the calendar is the same

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,18 +21,24 @@ from selector.data.dependence.statistics import (
 )
 from selector.tables.features import Features
 
-_TIME_NAME = re.compile(r"(?i)time|date|day|week|month|year|quarter|period|epoch|stamp|(^|[\W_])(t|ts|dt|at|on)$")
+# The last word says what a column holds: `order_day` and `week_no` count time, `day_minutes` and `monthly_fee` do not.
+_TIME_NAME = re.compile(
+    r"((date|time|stamp|day|week|month|year|quarter|period|epoch)[\W_]?(id|no|nr|num|number|index)?"
+    r"|(^|[\W_])(t|ts|dt|at|on))$",
+    re.IGNORECASE,
+)
 _EPOCHS = [(6e8 * 1000**power, 4e9 * 1000**power) for power in range(4)]  # since 1970, in seconds to nanoseconds
 LONGEST_CYCLE = 31  # up to this, a number may be the hour, day or month, which come round again
 FEWEST_MOMENTS = 8
 FEWEST_UNNAMED_MOMENTS = 40
+MOST_UNEVEN = 0.25
 MOST_BLANKS = 0.2
 SCREENED_ROWS = 20_000
 STRETCHES = 12
 MOST_TRIED = 2
 MOST_STEPS = 2
 MOST_NUMBERS = 10  # features whose effects are allowed for, and looked at
-SURE_OF_A_DATE = 3.5  # standard errors; fewer than usual, as few columns tell the time
+SURE_OF_A_DATE = 3.0  # standard errors; fewer than usual, as few columns tell the time
 SCALES = (16, 32, 64, 128, 256, 512, 2048)  # stretches
 
 
@@ -41,6 +47,21 @@ def tells_time(key: Key) -> bool:
     if key.kind != "number" or not len(key.filled):
         return key.kind == "date"
     return _is_timestamp(key) or bool(_TIME_NAME.search(key.name) and np.nanmax(key.values) > LONGEST_CYCLE)
+
+
+def mark_times(features: Features) -> Features:
+    """Notes the features that are timestamps, or count time steadily."""
+    times = set()
+    for column, block in features.blocks():
+        key = Key(column.name, column.kind, block[:, 0], is_feature=True)
+        if column.kind in ("number", "date") and tells_time(key) and _passes_steadily(key, key.values[key.filled]):
+            times.add(column.name)
+    return replace(features, columns=tuple(replace(each, tells_time=each.name in times) for each in features.columns))
+
+
+def _passes_steadily(key: Key, values: np.ndarray) -> bool:
+    """Durations and amounts bunch up, whatever their names."""
+    return _is_timestamp(key) or unevenness(values) <= MOST_UNEVEN
 
 
 def _is_timestamp(key: Key) -> bool:
@@ -82,7 +103,7 @@ def _swings(key: Key, features: Features, classes: np.ndarray, groups: np.ndarra
     values, evident = key.values[rows], tells_time(key)
     if not evident and not (key.is_feature and (key.is_whole or (np.diff(values) >= 0).all())):
         return _Swings()
-    if not _is_timestamp(key) and unevenness(values) > 0.25:  # time passes steadily; durations and amounts bunch up
+    if not _passes_steadily(key, values):
         return _Swings()
     places, labels = numbered(values), indicators(classes[rows])
     if places.max() + 1 < (FEWEST_MOMENTS if evident else FEWEST_UNNAMED_MOMENTS):
@@ -128,10 +149,11 @@ def _calendar(days: np.ndarray) -> list[np.ndarray]:
         found.append(np.eye(24)[(days % 1 * 24).astype(int) % 24])
     if span >= 70:
         found.append(np.eye(7)[np.floor(days).astype(int) % 7])
-    if span >= 700:
-        months = np.floor(days).astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12
+    if span >= 2 * 350:
         turns = 2 * np.pi * days / 365.25
-        found += [np.eye(12)[months], np.sin(turns), np.cos(turns)]
+        found += [np.sin(turns), np.cos(turns)]
+    if span >= 4 * 350:
+        found.append(np.eye(12)[np.floor(days).astype("datetime64[D]").astype("datetime64[M]").astype(int) % 12])
     return found
 
 
@@ -148,7 +170,7 @@ def _roughness(places: np.ndarray, left: np.ndarray, groups: np.ndarray | None, 
             swinging = sum(
                 persistence(runs[rows], values[rows]).at_least(found.share / 5, 1) for rows in quarters if rows.any()
             )
-            best = _Swings(found.errors, everywhere=swinging >= 3 and found.errors >= errors + 0.5)
+            best = _Swings(found.errors, everywhere=swinging >= 3 and found.errors >= errors + 1)
     return best
 
 
