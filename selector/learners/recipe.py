@@ -118,19 +118,15 @@ def build_recipe(name: str, candidate: Candidate, classes: Classes, folder: Path
 
 def for_columns(recipe: Recipe, space: Space, features: Features, unasked: Sequence[str], key: Key) -> Recipe:
     """Checks the parameters that go by column. `unasked` are the columns that selector has left out by itself."""
-    found = []
-    for part in recipe.parts:
-        found += [(name, value, part) for name, value in (part.defaults() | part.params).items()]
+    settings = [each for part in recipe.parts for each in (part.defaults() | part.params).items()]
     for name, choices in space.items():
         index, bare = recipe.locate(name)
-        part = recipe.parts[index]
-        found += (
-            [(effective_name(part.kind, bare), value, part) for value in choices] if isinstance(choices, list) else []
-        )
-    found = [(name, value, part) for name, value, part in found if goes_by_column(name, value)]
+        if isinstance(choices, list):
+            settings += [(effective_name(recipe.parts[index].kind, bare), value) for value in choices]
+    found = [(name, value) for name, value in settings if goes_by_column(name, value)]
     if not found:
         return recipe
-    if unasked and any(has_positions(value) for _, value, _ in found):
+    if unasked and any(has_positions(value) for _, value in found):
         raise InputError(
             f"`{found[0][0]}` goes by column position, and {listing(unasked)} left out moves the positions. List it "
             "under `data.drop` or `data.keep`, and count the columns that remain.",
@@ -139,7 +135,7 @@ def for_columns(recipe: Recipe, space: Space, features: Features, unasked: Seque
     if recipe.encoding is None:
         return recipe
     columns = [column for column, _ in features.blocks()]
-    for name, value, _ in found:
+    for name, value in found:
         check_by_column(name, value, columns, translatable=len(recipe.parts) == 1, key=key)
     # Pairs would mix the columns that the parameter speaks of.
     return replace(recipe, encoding=replace(recipe.encoding, pairs=False), by_column=len(recipe.parts) == 1)

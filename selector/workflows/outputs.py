@@ -1,5 +1,6 @@
 """Where results go, and what they must never replace."""
 
+import glob
 import hashlib
 import os
 import re
@@ -30,7 +31,7 @@ def default_folder(config: Path, overrides: Sequence[str]) -> Path:
 def related_folders(out: Path) -> list[Path]:
     """Those of the same config under other overrides, whose fits a run can use."""
     plain = out.name.partition(VARIANT)[0]
-    siblings = sorted(out.parent.iterdir()) if out.parent.is_dir() else []
+    siblings = sorted(out.parent.glob(f"{glob.escape(plain)}*"))
     return [each for each in siblings if each != out and each.name.partition(VARIANT)[0] == plain]
 
 
@@ -55,7 +56,7 @@ def refuse_overwriting(out: Path, snapshot: Snapshot, *read: Path) -> None:
 
 
 def refuse_inputs_within(out: Path, inputs: Iterable[Path]) -> None:
-    """A run replaces the files of the last one. Its config.yaml is safe: that is written back with the same content."""
+    """A run replaces the files of the last one. Its config.yaml may be an input, since that is how a run is repeated."""
     replaced = [out / name for name in (*folder.FILES, *folder.REPORTS) if name != folder.CONFIG]
     for path in inputs:
         if any(_same_file(path, each) for each in replaced) or _same_file(path.parent, out / folder.ESTIMATORS):

@@ -11,7 +11,7 @@ from selector.data.dependence.columns import keys_of
 from selector.data.dependence.entities import find_entity
 from selector.data.dependence.row_order import order_matters
 from selector.data.dependence.statistics import merged_classes
-from selector.data.split_column import split_values
+from selector.data.split_column import ORDER_STRETCHES, split_values
 from selector.tables.features import Features
 from selector.tables.inference import is_named_like_id
 from selector.tables.table import Table
@@ -41,7 +41,8 @@ def choose_split(
         clock = None
 
     if entity is None and clock is None:
-        by_order = validation.time is None and order_matters(features, truth, classes)
+        may_follow_order = validation.time is None and validation.folds <= ORDER_STRETCHES
+        by_order = may_follow_order and order_matters(features, truth, classes)
         return Split(by_order=by_order, automatic=by_order)
     return Split(
         group=entity.key.name if entity else None,
