@@ -1,5 +1,6 @@
 """Tasks, splits and paired tables, shared by the studies."""
 
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,7 +35,9 @@ class Split:
         return total_cost(truth, flags, costs) / min(constants)
 
     def flags(self, model):
-        return model.predict(self.test).astype(str) == str(self.config["data"]["positive"])
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # test rows have the odd unseen category
+            return model.predict(self.test).astype(str) == str(self.config["data"]["positive"])
 
 
 def total_cost(truth, flags, costs):

@@ -56,7 +56,7 @@ def refuse_overwriting(out: Path, snapshot: Snapshot, *read: Path) -> None:
 
 
 def refuse_inputs_within(out: Path, inputs: Iterable[Path]) -> None:
-    """A run replaces the files of the last one. Its config.yaml may be an input, since that is how a run is repeated."""
+    """A run replaces the files of the last one. Its config.yaml may be an input: that repeats a run."""
     replaced = [out / name for name in (*folder.FILES, *folder.REPORTS) if name != folder.CONFIG]
     for path in inputs:
         if any(_same_file(path, each) for each in replaced) or _same_file(path.parent, out / folder.ESTIMATORS):

@@ -61,6 +61,14 @@ def test_entities_count_when_the_id_is_dropped_absent_or_partly_blank():
     assert (unnamed.split.group, unnamed.left_out) == ("income", {})
 
 
+def test_unevenly_spread_numbers_are_an_id_unless_their_size_matters():
+    rows = customers(1)
+    rows["who"] = (rows.who - 990) ** 3
+    assert plan_for(rows).dataset.left_out == {"who": "group"}
+    dataset = plan_for(rows.assign(y=rows.y.mask(rows.who < 100**3, "bad"))).dataset
+    assert (dataset.split.group, dataset.left_out) == ("who", {})
+
+
 def test_the_promise_holds_for_new_customers_and_can_be_overruled():
     result = run(customers(1), **TREES)
     assert result.results["estimate"]["savings"] < 0.08 and savings_on(result, customers(2)) > -0.15

@@ -12,7 +12,16 @@ from scipy.special import chdtri
 
 from selector.data.dependence import quick_model
 from selector.data.dependence.columns import Key
-from selector.data.dependence.statistics import beyond_trend, indicators, numbered, persistence, some_rows, unevenness
+from selector.data.dependence.statistics import (
+    KNOTS,
+    beyond_trend,
+    indicators,
+    means_by,
+    numbered,
+    persistence,
+    some_rows,
+    unevenness,
+)
 from selector.tables.features import Features
 from selector.tables.inference import is_named_like_id
 
@@ -94,6 +103,7 @@ def _judge(key: Key, features: Features, classes: np.ndarray) -> Entity | None:
     constant_label, is_id = strength >= CONSTANT, _could_be_id(key)
     if not is_id and not (counts.even or (counts.few and constant_label and _is_erratic(levels, classes[rows]))):
         return None
+    is_id = is_id or (key.is_whole and not _has_trend(levels, classes[rows]))
     measurements, attributes = _persisting(key, features.take(rows).without([key.name]), levels)
     others_persist = measurements or (attributes and (constant_label or not counts.many))
     shaped_like_entity = counts.few or counts.even
@@ -134,6 +144,13 @@ def _is_erratic(levels: np.ndarray, classes: np.ndarray) -> bool:
     """A label that a measurement settles is constant within its values too, but changes seldom along them."""
     labels = indicators(classes)
     return bool(beyond_trend(levels, labels).var(0).sum() > labels.var(0).sum() / 2)
+
+
+def _has_trend(levels: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether the size of a number says something of the label, as that of an id does not."""
+    means = means_by(levels, indicators(classes))
+    explained = 1 - beyond_trend(np.arange(len(means)), means).var(0).sum() / means.var(0).sum()
+    return bool(explained * len(means) > chdtri(KNOTS - 1, 0.01))
 
 
 def _whole_levels(levels: np.ndarray) -> np.ndarray:
