@@ -90,6 +90,8 @@ def choose_features(
             leaks = find_leaks(features, table, truth, values.groups)
     split = split or stated
     taken = {name: role for name, role in split.taken.items() if name not in keep and name not in left_out}
+    if features.blocks() and all(column.name in taken | leaks for column, _ in features.blocks()):
+        taken = {}  # with nothing else to learn from they stay, and the folds still keep the figures honest
     leaks = {name: why for name, why in leaks.items() if name not in taken}
     removed = {name: LEAK for name in leaks if name not in keep} | taken
     screened = {name: reason for name, reason in screened.items() if name not in removed}

@@ -10,6 +10,7 @@ from selector.core.split import Split
 from selector.tables.dates import date_part, parse_dates
 from selector.tables.features import category_levels
 from selector.tables.numbers import NO_VALUE, parse_numbers
+from selector.tables.periods import period_numbers
 from selector.tables.table import Table
 
 ORDER_STRETCHES = 30
@@ -67,4 +68,7 @@ def read_times(table: Table, name: str) -> np.ndarray:
         numbers, strays = parse_numbers(table, name)
         if 2 * len(strays) < len(table):
             return numbers
+        codes, levels = category_levels(table, name)
+        if (periods := period_numbers(levels)) is not None:
+            return periods[codes]
     return date_part(parse_dates(table, name)[0], "days")

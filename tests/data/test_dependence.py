@@ -55,6 +55,7 @@ def test_entities_are_kept_together(spelling, spread, sizes, order):
 def test_entities_count_when_the_id_is_dropped_absent_or_partly_blank():
     rows = customers(1)
     assert split_of(rows, data={"drop": ["who"]}).group == "who"
+    assert split_of(rows.rename(columns={"who": "candidate"})).columns == {"group": "candidate"}
     assert split_of(rows.assign(who=rows.who.mask(rows.visit > 1.5))).group == "who"
     assert split_of(rows, candidates={"s": {"scores": "income"}}).group == "who"
     unnamed = plan_for(customers(1, noise=0).drop(columns="who")).dataset
@@ -74,6 +75,11 @@ def test_the_promise_holds_for_new_customers_and_can_be_overruled():
     assert result.results["estimate"]["savings"] < 0.08 and savings_on(result, customers(2)) > -0.15
     assert "`validation: {group: none}` overrules" in repr(result)
     assert run(customers(1), validation={"group": "none"}, **TREES).results["estimate"]["savings"] > 0.5
+
+
+def test_an_id_that_is_the_only_column_stays():
+    result = run(merchants(1, 600, 4000).drop(columns="x"))
+    assert result.results["split"]["group"] == "shop" and result.results["estimate"]["savings"] < 0.05
 
 
 def test_a_holdout_takes_whole_entities():
@@ -116,6 +122,10 @@ def test_equal_rows_of_stores_may_cross_folds(stores, flags):
         ("b", lambda days: as_dates(days).dt.strftime("%Y%m%d").astype(int)),
         ("c", lambda days: 1_640_995_200 + 86_400 * days),
         ("week", lambda days: days // 7),
+        ("month", lambda days: 1 + days // 28),
+        ("period", lambda days: 1 + days // 56),
+        ("d", lambda days: as_dates(days).dt.strftime("%G-W%V")),
+        ("e", lambda days: "Week " + (days // 7).astype(str)),
         ("batch", lambda days: days),
         ("gappy", lambda days: as_dates(days).mask(days.index % 20 == 0)),
     ],

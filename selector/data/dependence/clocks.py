@@ -23,12 +23,12 @@ from selector.tables.features import Features
 
 # The last word says what a column holds: `order_day` and `week_no` count time, `day_minutes` and `monthly_fee` do not.
 _TIME_NAME = re.compile(
-    r"((date|time|stamp|day|week|month|year|quarter|period|epoch)[\W_]?(id|no|nr|num|number|index)?"
-    r"|(^|[\W_])(t|ts|dt|at|on))$",
-    re.IGNORECASE,
+    r"(?:^|_)(date|time|datetime|timestamp|day|week|month|year|quarter|period|epoch|t|ts|dt|at|on)"
+    r"(?:_?(?:id|no|nr|num|number|index))?$"
 )
 _EPOCHS = [(6e8 * 1000**power, 4e9 * 1000**power) for power in range(4)]  # since 1970, in seconds to nanoseconds
-LONGEST_CYCLE = 31  # up to this, a number may be the hour, day or month, which come round again
+# Up to this, a number that is so named may be the day, the hour or the month, which come round again.
+_CYCLES = {"day": 31, "date": 31, "time": 24, "month": 12}
 FEWEST_MOMENTS = 8
 FEWEST_UNNAMED_MOMENTS = 40
 MOST_UNEVEN = 0.25
@@ -37,6 +37,7 @@ SCREENED_ROWS = 20_000
 STRETCHES = 12
 MOST_TRIED = 2
 MOST_STEPS = 2
+MOMENTS_FOR_A_STEP = 25  # with fewer, steps would explain every spell away
 MOST_NUMBERS = 10  # features whose effects are allowed for, and looked at
 SURE_OF_A_DATE = 3.0  # standard errors; fewer than usual, as few columns tell the time
 SCALES = (16, 32, 64, 128, 256, 512, 2048)  # stretches
@@ -45,8 +46,15 @@ SCALES = (16, 32, 64, 128, 256, 512, 2048)  # stretches
 def tells_time(key: Key) -> bool:
     """Whether its type, name or range say so."""
     if key.kind != "number" or not len(key.filled):
-        return key.kind == "date"
-    return _is_timestamp(key) or bool(_TIME_NAME.search(key.name) and np.nanmax(key.values) > LONGEST_CYCLE)
+        return key.kind in ("date", "period")
+    if found := _TIME_NAME.search(_in_words(key.name)):
+        return bool(np.nanmax(key.values) > _CYCLES.get(found[1], 0))
+    return _is_timestamp(key)
+
+
+def _in_words(name: str) -> str:
+    """`OrderDay` and `order day` as `order_day`."""
+    return re.sub(r"\W+|(?<=[a-z])(?=[A-Z])", "_", name).lower()
 
 
 def mark_times(features: Features) -> Features:
@@ -66,8 +74,8 @@ def _passes_steadily(key: Key, values: np.ndarray) -> bool:
 
 def _is_timestamp(key: Key) -> bool:
     """A date, or a feature that is one written as a number. An id that was left out may look the same."""
-    if key.kind == "date" or not key.is_feature:
-        return key.kind == "date"
+    if key.kind != "number" or not key.is_feature:
+        return key.kind in ("date", "period")
     low, high = np.nanmin(key.values), np.nanmax(key.values)
     if any(first <= low and high <= last for first, last in _EPOCHS):
         return True
@@ -128,7 +136,7 @@ def _beyond_steps(places: np.ndarray, labels: np.ndarray, *causes: np.ndarray) -
     """Beyond the trend and the sharpest steps. One or two, as at a pension age, last and make no clock."""
     steps: list[np.ndarray] = []
     left = beyond_trend(places, labels, *causes)
-    for _ in range(MOST_STEPS):
+    for _ in range(min(places.max() // MOMENTS_FOR_A_STEP, MOST_STEPS)):
         # What is left changes sign at a step, so its running sum peaks there.
         running = sum(np.cumsum(np.bincount(places, column)) ** 2 for column in left.T)
         steps.append(places > np.argmax(running))

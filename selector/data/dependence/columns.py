@@ -12,6 +12,7 @@ from selector.tables.dates import date_part, parse_dates
 from selector.tables.features import Features
 from selector.tables.inference import likely_kind
 from selector.tables.numbers import NO_VALUE, parse_numbers
+from selector.tables.periods import period_numbers
 from selector.tables.table import Table
 
 _HEAD = 200
@@ -22,7 +23,7 @@ class Key:
     """A column as numbers, with NaN for no value. Those of a category have no order."""
 
     name: str
-    kind: str  # number, category or date
+    kind: str  # number, category, date or period
     values: np.ndarray
     is_feature: bool
 
@@ -45,6 +46,9 @@ def keys_of(table: Table, features: Features, skipped: Collection[str]) -> Itera
             yield from _read_key(table, name)
             continue
         column, values = blocks[name]
+        if column.kind == "category" and (periods := period_numbers(column.levels)) is not None:
+            yield Key(name, "period", periods[values], is_feature=True)
+            continue
         if column.kind == "category":
             values = np.where(np.array([level in NO_VALUE for level in column.levels])[values], np.nan, values)
         if column.kind != "boolean":

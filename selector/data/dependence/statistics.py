@@ -64,7 +64,8 @@ def stretches(places: np.ndarray, count: int) -> np.ndarray:
 
 def beyond_trend(places: np.ndarray, values: np.ndarray, *causes: np.ndarray) -> np.ndarray:
     """What is left of `values` once a smooth curve over the places, and any other `causes`, are taken away."""
-    hats = np.maximum(1 - np.abs(shares_below(places)[:, None] * (KNOTS - 1) - np.arange(KNOTS)), 0)
+    knots = int(np.clip(places.max() // 4, 3, KNOTS))  # too many would follow every place
+    hats = np.maximum(1 - np.abs(shares_below(places)[:, None] * (knots - 1) - np.arange(knots)), 0)
     design = np.column_stack([hats, *causes])
     return values - design @ np.linalg.solve(design.T @ design + 1e-6 * np.eye(len(design.T)), design.T @ values)
 
