@@ -15,6 +15,7 @@ from selector.core.folds import Folds
 from selector.core.record import ShuffledScores
 from selector.core.threads import in_threads
 from selector.data.dataset import Dataset
+from selector.fitting.execution.worker import stop_the_clock
 from selector.learners.by_column import translated
 from selector.learners.encoding import Encoder, Encoding, fit_encoder
 from selector.learners.final_fit import FinalFit, finalise
@@ -169,7 +170,9 @@ class Fitter:
         self._encoded.clear()
         rows, recipe = np.arange(len(self.truth)), task.recipe
         encoder, inputs = self._fit_encoder(rows, recipe.encoding) if recipe.encoding else (None, self.features.frame)
-        return finalise(self._fit(recipe, encoder, inputs, rows, task.threads), self.features, task.to_store)
+        predictor = self._fit(recipe, encoder, inputs, rows, task.threads)
+        stop_the_clock()  # storing is selector's work, and can take longer than a small fit
+        return finalise(predictor, self.features, task.to_store)
 
 
 @contextmanager

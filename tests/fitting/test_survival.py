@@ -13,6 +13,7 @@ import psutil
 import pytest
 
 from selector import InputError
+from selector.fitting.execution import worker
 from selector.fitting.execution.pool import Pool
 from tests.support import COMMAND, command, command_json, make_rows, outcome, run, write_job
 
@@ -190,6 +191,21 @@ def test_a_process_that_an_estimator_starts_ends_with_its_worker():
     started = psutil.Process(pool.collect()[1])
     pool.close()
     assert wait_for(lambda: gone(started), 10)
+
+
+def test_storing_does_not_count_against_the_timeout():
+    def work(stops_the_clock):
+        if stops_the_clock:
+            worker.stop_the_clock()
+        time.sleep(1.5 if stops_the_clock else 60)
+        return "done"
+
+    pool = Pool(work, 2, fork=True, timeout=1)
+    pool.submit("storing", True)
+    pool.submit("fitting", False)
+    outcomes = dict(pool.collect() for _ in range(2))
+    pool.close()
+    assert outcomes["storing"] == "done" and "fit_timeout" in outcomes["fitting"].message
 
 
 def test_an_unreachable_scheduler(job, tmp_path):

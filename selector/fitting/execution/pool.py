@@ -154,6 +154,9 @@ class Pool:
         if reply == worker.STARTED:
             each.deadline = time.monotonic() + (self._timeout or float("inf"))
             return None
+        if reply == worker.FITTED:
+            each.deadline = float("inf")
+            return None
         each.message = None
         return worker.attempt(pickle.loads, reply)
 

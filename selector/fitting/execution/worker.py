@@ -16,7 +16,8 @@ from threadpoolctl import ThreadpoolController
 
 from selector.core.errors import describe
 
-STARTED = b"started"
+STARTED, FITTED = b"started", b"fitted"
+_serving = threading.local()  # holds the connection, in the thread of a worker that runs the tasks
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,12 @@ def attempt(work: Callable[[Any], Any], task: Any) -> Any:
         return work(task)
     except (Exception, SystemExit) as error:
         return Failure(describe(error))
+
+
+def stop_the_clock() -> None:
+    """What the task does from here on does not count against `fit_timeout`."""
+    if connection := getattr(_serving, "connection", None):
+        connection.send_bytes(FITTED)
 
 
 def main(connection: Connection, parent: int, work: Callable[[Any], Any] | None) -> None:
@@ -54,7 +61,7 @@ def kill_group(worker: int) -> None:
 
 
 def _serve(connection: Connection, work: Callable[[Any], Any] | None) -> None:
-    limited = 0
+    _serving.connection, limited = connection, 0
     try:
         work = work or attempt(pickle.loads, connection.recv_bytes())
         while True:
