@@ -1,6 +1,6 @@
 """Whether the promised interval covers the cost on fresh rows, on tables that mislead cross-validation.
 
-python -m experiments.promises [--tables 40] [--only KIND...]
+python -m experiments.promises [--tables 35] [--only KIND...]
 """
 
 import argparse
@@ -54,7 +54,7 @@ def measure(kind, seed, overrides):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--tables", type=int, default=40, help="of each kind")
+    parser.add_argument("--tables", type=int, default=35, help="of each kind")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--only", nargs="+", choices=KINDS, default=list(KINDS))
     parser.add_argument("--set", action="append", default=[], help="a config override for selector")
