@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from selector.api.estimator import CostSelector
     from selector.api.runs import Result, load, run
     from selector.core.errors import InputError, RunError, SelectorWarning
+    from selector.core.query import Query
     from selector.model.model import Model
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "Cut",
     "InputError",
     "Model",
+    "Query",
     "Result",
     "RunError",
     "SelectorWarning",
@@ -30,6 +32,7 @@ _HOMES = {
     "api.runs": ("Result", "load", "run"),
     "api.arrays": ("Cut", "confusion_metrics", "cost_scorer", "tune_threshold"),
     "core.errors": ("InputError", "RunError", "SelectorWarning"),
+    "core.query": ("Query",),
     "api.estimator": ("CostSelector",),
     "model.model": ("Model",),
 }

@@ -1,5 +1,6 @@
 """Metrics and threshold tuning for plain arrays. `costs` is a dict as in the config."""
 
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -19,8 +20,8 @@ from selector.core.actions import REVIEW, Actions
 from selector.core.constraints import limits_of
 from selector.core.costs import CostColumn, Costs, zero_one
 from selector.core.documents import Json, as_json
-from selector.core.errors import InputError, listing
-from selector.core.labels import Classes, plain
+from selector.core.errors import InputError, SelectorWarning, listing
+from selector.core.labels import Classes, plain, side_by_side
 from selector.core.record import Rows
 from selector.core.sweep import sweep
 from selector.ranking.baselines import baselines_of
@@ -98,7 +99,8 @@ def _is_positive(labels: np.ndarray, positive: Any) -> np.ndarray:
         codes, seen = ~first, [labels[0], second]
     else:
         codes, seen = pd.factorize(labels)
-    names = Classes(tuple(dict.fromkeys(map(plain, seen))))
+    apart = side_by_side(seen) if len(set(map(plain, seen))) == 1 else ()  # as one, they would be no two classes
+    names = Classes(tuple(dict.fromkeys(plain(label, apart) for label in seen)))
     if len(names.labels) > 2:
         raise InputError(f"a threshold needs two classes, but there are {len(names.labels)}: {listing(seen)}.")
     index = names.index(positive)
@@ -124,9 +126,16 @@ def _classes(seen: list[Any], positive: Any, config: Ranked) -> Classes:
         alike = get_close_matches(name, [label for label in unnamed if len(label) != len(name)], n=1, cutoff=0.65)
         if alike and present.index(name) is None:
             raise InputError(f"`costs` names {name!r}, which no row has. Did you mean {alike[0]!r}?")
-    classes = Classes(())
+    apart = side_by_side(seen) & side_by_side(named) if len(set(map(plain, seen))) > 1 else side_by_side(seen)
+    classes = Classes(
+        tuple({plain(label, apart): label for label in sorted(seen, key=str) if plain(label) in apart}.values())
+    )
     for label in [*sorted(seen, key=str), *named, *([] if positive is None else [positive])]:
         classes = classes if classes.index(label) is not None else Classes((*classes.labels, label))
+    if merged := side_by_side(seen) - apart:
+        message = f"Labels that differ only in case count as one: {listing(sorted(merged))}."
+        message += " Name each in `costs` to keep them apart."
+        warnings.warn(SelectorWarning(message, "merged_spellings"), stacklevel=3)
     if len(classes.labels) == 1:
         other = "other" if positive is not None else 0 if classes.index(1) == 0 else 1
         classes = Classes((*classes.labels, other))

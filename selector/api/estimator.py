@@ -1,10 +1,12 @@
 """A whole run as one scikit-learn classifier."""
 
 import warnings
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import scipy.sparse
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -12,6 +14,9 @@ from sklearn.utils.validation import check_array, check_consistent_length, check
 
 from selector.api.runs import run
 from selector.core.errors import InputError, SelectorWarning
+from selector.tables.sparse import canonical
+from selector.tables.table import Spelling, Table
+from selector.tables.typed import as_frame, given_table, has_named_columns
 
 _TARGET, _GROUP = "(target)", "(group)"
 
@@ -59,6 +64,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
+        tags.input_tags.sparse = True
         tags.classifier_tags.multi_class = not self._for_two_classes()
         return tags
 
@@ -69,9 +75,9 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         """Rows that share a value in `groups` are never split."""
         if y is None:
             raise InputError("CostSelector requires y to be passed, but the target y is None.")
-        frame = self._frame(X, reset=True)
+        table = self._table(X, reset=True)
         labels = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=None, input_name="y")
-        check_consistent_length(frame, labels, groups)
+        check_consistent_length(table.lines, labels, groups)
         check_classification_targets(labels)
         self.classes_ = np.unique(labels)
         if len(self.classes_) < 2:
@@ -80,15 +86,17 @@ class CostSelector(ClassifierMixin, BaseEstimator):
             raise InputError(
                 "Only binary classification is supported by false_negative and false_positive. Give costs by name."
             )
-        config = self._config(len(frame))
+        config = self._config(len(table))
+        # Naming each class keeps NA one, and AA apart from aa.
+        config["data"]["labels"] = {name: name for name in self.classes_.tolist() if isinstance(name, str)}
         extra = {_TARGET: labels}
         if groups is not None:
             extra[_GROUP], config["validation"]["group"] = np.asarray(groups), _GROUP
-        if not isinstance(X, pd.DataFrame):  # the caller chose these columns, so none is second-guessed
-            config["data"]["keep"] = list(frame.columns)
-        result = run(config, frame.assign(**extra))
+        if not has_named_columns(X):  # the caller chose these columns, so none is second-guessed
+            config["data"]["keep"] = list(table.frame.columns)
+        result = run(config, replace(table, frame=table.frame.assign(**extra)))
         if len(result.model.classes) != len(self.classes_):
-            raise InputError("some labels are blank, or differ only in case or spaces. Give each class its own name.")
+            raise InputError("some labels are blank, or differ only in spaces. Give each class its own name.")
         self.model_, self.results_, self.leaderboard_ = result.model, result.results, result.leaderboard
         self.best_name_, self.threshold_ = self.model_.name, self.model_.threshold
         for problem in self.results_["warnings"]:
@@ -121,20 +129,25 @@ class CostSelector(ClassifierMixin, BaseEstimator):
             "execution": {"workers": None if self.n_jobs == -1 else self.n_jobs or 0},
         }
 
-    def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame):
+    def _table(self, X: Any, reset: bool) -> Table:
+        if has_named_columns(X):
+            X = as_frame(X)
             validate_data(self, X, reset=reset, skip_check_array=True)
         else:
-            X = pd.DataFrame(validate_data(self, X, reset=reset, ensure_all_finite="allow-nan"))
-        return X.set_axis(getattr(self, "feature_names_in_", [f"x{n}" for n in range(X.shape[1])]), axis=1)
+            X = validate_data(self, X, reset=reset, ensure_all_finite="allow-nan", accept_sparse="csr")
+        if scipy.sparse.issparse(X):
+            rows = np.arange(X.shape[0])
+            return Table(pd.DataFrame(index=pd.RangeIndex(len(rows))), rows, sparse=canonical(X))
+        names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(X.shape[1])])
+        return given_table(as_frame(X).set_axis(names, axis=1), Spelling())
 
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
-        decided = self.model_.predict(self._frame(X, reset=False))
+        decided = self.model_.predict(self._table(X, reset=False))
         return decided if (self.costs or {}).get("review") is not None else decided.astype(self.classes_.dtype)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities, in the order of `classes_`."""
         check_is_fitted(self, "model_")
         order = [self.model_.class_index(label) for label in self.classes_.tolist()]
-        return self.model_.predict_proba(self._frame(X, reset=False))[:, order]
+        return self.model_.predict_proba(self._table(X, reset=False))[:, order]

@@ -5,9 +5,12 @@ from contextlib import redirect_stdout
 
 from selector.cli.options import (
     AsJson,
-    DataFile,
+    Data,
     Dates,
     Decimal,
+    Encoding,
+    Header,
+    Query,
     Require,
     RunFolder,
     Sheet,
@@ -19,23 +22,27 @@ from selector.cli.shared import enforce, requirements_of
 
 def evaluate(
     folder: RunFolder,
-    data: DataFile,
+    data: Data,
     as_json: AsJson = False,
     require: Require = None,
     strict: Strict = False,
     trust: Trust = None,
+    query: Query = None,
     sheet: Sheet = None,
+    header: Header = None,
+    encoding: Encoding = None,
     decimal: Decimal = None,
     dates: Dates = None,
 ) -> None:
     """Score the stored model, unchanged, on new labelled rows."""
     requirements = requirements_of(require)
     from selector.report import terminal
-    from selector.tables.table import Spelling
     from selector.workflows.evaluate import evaluate_file
+    from selector.workflows.given_data import GivenData
 
+    given = GivenData.of(data, query=query, sheet=sheet, header=header, encoding=encoding, decimal=decimal, dates=dates)
     with redirect_stdout(sys.stderr):  # the user's estimator may print
-        found = evaluate_file(folder, data, Spelling(decimal, dates), sheet, trust or ())
+        found = evaluate_file(folder, given, trust or ())
     terminal.show_notices(found.warnings)
     terminal.show_json(found) if as_json else terminal.show_evaluation(found)
     enforce(found, requirements, strict)

@@ -7,7 +7,11 @@ import typer
 
 ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML config.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a finished run.")]
-DataFile = Annotated[Path, typer.Argument(metavar="DATA", help="CSV, TSV, Parquet or xlsx.")]
+Data = Annotated[
+    list[str],
+    typer.Argument(metavar="DATA...", help="Files, a folder, a pattern, - for standard input, or a database URL."),
+]
+Query = Annotated[str | None, typer.Option(metavar="SQL", help="The rows to read, if DATA is a database URL.")]
 OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a config key.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -15,5 +19,7 @@ Require = Annotated[list[str] | None, typer.Option(metavar="TEST", help="Exit 3 
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 on any warning or failed candidate.")]
 Trust = Annotated[list[str] | None, typer.Option(metavar="CLASS", help="Allow a class of your own to be loaded.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a spreadsheet.")]
+Header = Annotated[str | None, typer.Option(metavar="NAMES", help="For a file with no header: false, or a,b,c.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not Unicode or Windows-1252.")]
 Decimal = Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves it open.")]
 Dates = Annotated[Literal["day_first", "month_first"] | None, typer.Option(help="If the file leaves it open.")]

@@ -39,6 +39,10 @@ def shape(value: Any) -> str:
     return "<mapping>" if isinstance(value, dict | BaseModel) else "<single>"
 
 
+def single_or_list(value: Any) -> str:
+    return "<list>" if isinstance(value, list | tuple) else "<single>"
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, use_attribute_docstrings=True)
 

@@ -2,25 +2,42 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
 from selector.config.candidates import PORTFOLIO, PORTFOLIO_BLEND, Candidate, CandidateOrSwitch, Threshold
 from selector.config.constraints import Constraints, bounds_of
 from selector.config.costs import CostsConfig
-from selector.config.fields import Name, Names, OpenShare, Positive, Section, Whole
+from selector.config.fields import Name, Names, OpenShare, Positive, Section, Whole, single_or_list
 from selector.core import limits
 from selector.core.constraints import KINDS
 from selector.core.errors import InputError, Key, suggestion
+from selector.core.query import URL
+from selector.core.text_files import known_encoding
 
 NO_SPLIT = "none"
-Kind = Literal["number", "category", "date"]
+Kind = Literal["number", "category", "exact", "date"]
 Decimal = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first"]
+Paths = Annotated[
+    Annotated[str, Tag("<single>")] | Annotated[tuple[str, ...], Tag("<list>")], Discriminator(single_or_list)
+]
+Header = Annotated[
+    Annotated[bool, Tag("<single>")] | Annotated[tuple[Name, ...], Field(min_length=1), Tag("<list>")],
+    Discriminator(single_or_list),
+]
+
+
+class Sql(Section):
+    url: str = Field(repr=False)
+    """A SQLAlchemy URL. `${NAME}` in it is read from the environment."""
+    query: str
 
 
 class Data(Section):
-    path: str | None = None
-    """CSV or TSV (gzipped or not), Parquet or xlsx, relative to the config file."""
+    path: Paths | None = None
+    """A file, a folder, a pattern such as parts/*.csv, or a list of these, relative to the config file."""
+    sql: Sql | None = None
+    """A database to read instead."""
     target: Name
     positive: Name | None = None
     """The class to flag. May be left out only for 0/1 and true/false labels."""
@@ -33,6 +50,26 @@ class Data(Section):
     decimal: Decimal | None = None
     dates: DateOrder | None = None
     sheet: Name | None = None
+    header: Header | None = None
+    """false if the first row is data, or the names for such a file. true if the names look like data."""
+    encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
+    """Of text that is not UTF-8, UTF-16 or Windows-1252, such as cp1251."""
+    labels: dict[Name, Name] = {}
+    """A label as it is written -> the class that it means."""
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.path,) if isinstance(self.path, str) else self.path or ()
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if self.path and self.sql:
+            raise InputError("give either `path` or `sql`, not both.", ("sql",))
+        if any(map(URL.match, self.paths)):
+            raise InputError(
+                "expected a path, found a URL. Download a file first; a database goes under `sql`.", ("path",)
+            )
+        return self
 
 
 class Validation(Section):

@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from selector.config.yaml_file import parse_yaml, read_yaml
 from selector.core import limits
 from selector.core.errors import InputError, Key
+from selector.core.passwords import without_passwords
 
 Schema = TypeVar("Schema", bound=BaseModel)
 ConfigLike = str | PathLike[str] | Mapping[str, Any]
@@ -63,7 +64,7 @@ def open_config(config: ConfigLike, overrides: Sequence[str] = ()) -> Source:
         path = Path(config)
         (document, lines), name, folder = read_yaml(path), str(path), path.absolute().parent
     if not isinstance(document, Mapping):
-        found = "nothing" if document is None else repr(document)[:60]
+        found = "nothing" if document is None else without_passwords(repr(document))[:60]
         raise InputError(f"{name}: expected YAML keys such as `costs:`, found {found}.")
     copied = _plain_copy(document)
     return Source(copied, name, folder, lines, tuple(_override(copied, text) for text in overrides), path)
@@ -98,7 +99,7 @@ def _override(document: dict[str, Any], text: str) -> Key:
     return (*parents, last)
 
 
-_BRANCHES = ("<single>", "<mapping>", "<share>", "<path>")
+_BRANCHES = ("<single>", "<mapping>", "<list>", "<share>", "<path>")
 _WORDING = {
     "model_type": "expected keys with values",
     "dict_type": "expected keys with values",
@@ -106,6 +107,7 @@ _WORDING = {
     "list_type": "expected a list of choices, or {low: ..., high: ...}",
     "float_parsing": "expected a plain number such as 1200.5, with no unit or separator",
     "float_type": "expected a number",
+    "bool_parsing": "expected true or false",
 }
 
 
@@ -121,4 +123,4 @@ def _first_problem(error: ValidationError) -> InputError:
     expected = _WORDING.get(problem["type"]) or problem["msg"].replace("Input should be", "expected")
     if problem["type"] in ("less_than_equal", "too_long"):
         expected += " (the limit)"
-    return InputError(f"{expected}, found {repr(problem['input'])[:80]}.", key)
+    return InputError(f"{expected}, found {without_passwords(repr(problem['input']))[:80]}.", key)

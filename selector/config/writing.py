@@ -6,6 +6,10 @@ import yaml
 
 from selector.config.schema import Config
 from selector.core.documents import Json, as_json
+from selector.core.passwords import without_passwords
+from selector.core.query import Query
+
+PASSWORD_VARIABLE = "${DB_PASSWORD}"  # stands in for one that the config spelled out
 
 
 def resolved_config(config: Config, folder: Path) -> Json:
@@ -13,9 +17,14 @@ def resolved_config(config: Config, folder: Path) -> Json:
     document = config.model_dump(exclude_unset=True, warnings=False)
     spelled_out = config.model_dump(include={"rank_by", "validation", "search"}, exclude_none=True)
     document |= spelled_out
-    for section, key in (("data", "path"), ("validation", "holdout")):
-        if isinstance(path := document[section].get(key), str):
-            document[section][key] = str(folder / Path(path).expanduser())
+    data, validation = document["data"], document["validation"]
+    if paths := [str(folder / Path(path).expanduser()) for path in config.data.paths]:
+        data["path"] = paths[0] if isinstance(config.data.path, str) else paths
+    if isinstance(holdout := config.validation.holdout, str):
+        validation["holdout"] = str(folder / Path(holdout).expanduser())
+    if sql := config.data.sql:
+        url = Query(sql.url, sql.query).relative_to(folder).url
+        data["sql"]["url"] = without_passwords(url, PASSWORD_VARIABLE)
     return as_json(document)
 
 

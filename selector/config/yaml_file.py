@@ -43,7 +43,7 @@ def read_yaml(path: Path) -> tuple[Any, dict[Key, int]]:
         raise InputError(f"{path}: over the limit of {limits.CONFIG_BYTES:,} bytes. Is this a data file?")
     if (text := decode(data)) is None:
         raise InputError(f"{path}: expected YAML text, found binary data. Save the config as UTF-8.")
-    return parse_yaml(str(text), str(path))
+    return parse_yaml(text, str(path))
 
 
 def parse_yaml(text: str, origin: str) -> tuple[Any, dict[Key, int]]:

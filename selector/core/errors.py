@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from selector.core.passwords import without_passwords
+
 Key = tuple[str | int, ...]
 
 
@@ -10,7 +12,7 @@ class InputError(ValueError):
     """The user's input is wrong. `key` is the config entry at fault, if one is."""
 
     def __init__(self, message: str, key: Key = ()) -> None:
-        super().__init__(message)
+        super().__init__(without_passwords(message))
         self.key = key
 
 

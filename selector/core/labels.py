@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,11 +14,32 @@ _WHOLE_WITH_DECIMALS = re.compile(r"(-?\d+)[.,]0{1,2}")
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 
 
-def plain(value: object) -> str:
-    """A name, label or category without differences of case, spacing or a trailing `.0`."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().split())
+def tidy(value: object) -> str:
+    """A name, label or category without differences of spacing or a trailing `.0`."""
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
     whole = _WHOLE_WITH_DECIMALS.fullmatch(text)
     return whole[1] if whole else text
+
+
+def fold(tidied: str, apart: Collection[str] = ()) -> str:
+    """Without differences of case either, unless it is a spelling of one of `apart`."""
+    folded = tidied.casefold()
+    return tidied if folded in apart else folded
+
+
+def plain(value: object, apart: Collection[str] = ()) -> str:
+    return fold(tidy(value), apart)
+
+
+def side_by_side(names: Iterable[object]) -> frozenset[str]:
+    """Those that stand here in more than one case, in plain spelling."""
+    counts = Counter(map(fold, set(map(tidy, names))))
+    return frozenset(name for name, count in counts.items() if count > 1)
+
+
+def without_mark(label: str) -> str:
+    """Without trailing punctuation. The signs of A+, A* and C# are no such marks."""
+    return label.rstrip(".,;:!'\"| ") or label
 
 
 def as_number(key: str) -> float | None:
@@ -37,15 +60,20 @@ class Classes:
         return tuple(map(str, self.labels))
 
     @cached_property
+    def apart(self) -> frozenset[str]:
+        """Where case tells classes apart, it counts. Elsewhere it does not."""
+        return side_by_side(self.names)
+
+    @cached_property
     def _by_key(self) -> dict[str, int]:
-        return {plain(name): index for index, name in enumerate(self.names)}
+        return {plain(name, self.apart): index for index, name in enumerate(self.names)}
 
     @property
     def positive(self) -> str | None:
         return self.names[1] if len(self.labels) == 2 else None
 
     def index(self, label: object) -> int | None:
-        key = plain(label)
+        key = plain(label, self.apart)
         if key in self._by_key:
             return self._by_key[key]
         # YAML and pandas both read 007 as 7, and spreadsheets swap 1 and TRUE.
@@ -63,7 +91,8 @@ class Classes:
             if positive is not None:
                 raise InputError(
                     f"`positive` needs two classes, but there are {len(self.labels)}: {listing(self.names)}. "
-                    "Remove it, correct stray labels, or list words that mean 'no label' under `data.missing`.",
+                    "Remove it, merge labels under `data.labels`, or list words that mean 'no label' under "
+                    "`data.missing`.",
                     key,
                 )
             return self

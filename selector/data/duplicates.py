@@ -18,6 +18,9 @@ def _column_hashes(features: Features) -> Iterator[np.ndarray]:
     yield from (
         _scrambled(np.nan_to_num(block[:, 0] + 0.0, nan=np.inf).view(np.uint64)) for _, block in features.blocks()
     )
+    if (matrix := features.sparse) is not None:
+        cells = _scrambled(_scrambled(matrix.data.view(np.uint64)) + matrix.indices.astype(np.uint64))
+        yield np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells)])[matrix.indptr])
     if features.frame is not None:  # a model that takes the DataFrame also sees free text
         text = (features.frame[column.name] for column in features.columns if column.kind == "unused")
         yield from (pd.util.hash_array(each.astype("str").to_numpy(object)) for each in text)

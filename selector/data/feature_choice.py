@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,17 +13,20 @@ from selector.core.split import Split
 from selector.data.dependence.choice import choose_split
 from selector.data.dependence.clocks import mark_times
 from selector.data.leaks import find_leaks
+from selector.data.spellings import apart_by_label
 from selector.data.split_column import SplitValues, read_split
 from selector.tables.features import Features
 from selector.tables.frames import remember_spellings
-from selector.tables.inference import CONSTANT, FREE_TEXT, ID_LIKE, infer_features
+from selector.tables.inference import infer_features
+from selector.tables.screening import CONSTANT, FEWEST_ROWS, FREE_TEXT, ID_LIKE, NESTED, rises_throughout
 from selector.tables.table import Table
 
-LEAK = "leak"
+LEAK, DROPPED = "leak", "dropped"
 _SCREENED = {
     ID_LIKE: ("id_column", "they look like ids"),
     CONSTANT: ("constant_column", "they never change"),
     FREE_TEXT: ("free_text", "they hold free text"),
+    NESTED: ("nested_column", "their cells hold lists"),
 }
 UNASKED = (LEAK, *_SCREENED)  # the reasons for which selector leaves a column out by itself
 _MOST_EXPLAINED = 12
@@ -33,9 +37,9 @@ class Roles:
     """The jobs that the config gives to columns, by their headers."""
 
     target: str
-    known_costs: frozenset[str]
-    scoring_only: frozenset[str]
-    candidates: frozenset[str]
+    known_costs: frozenset[str] = frozenset()
+    scoring_only: frozenset[str] = frozenset()
+    candidates: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -71,12 +75,15 @@ def choose_features(
         raise InputError(message, ("data", "keep"))
 
     named = {name: job for name, job in jobs.items() if name not in keep | drop}
-    left_out = {name: "dropped" for name in table.frame.columns if name in drop} | named
+    left_out = {name: DROPPED for name in table.frame.columns if name in drop} | named
     names = [name for name in table.frame.columns if name != roles.target and name not in left_out]
     fitted = [candidate for candidate in config.lineup.values() if candidate.kind == "model"]
     if not fitted:
         left_out, names = left_out | dict.fromkeys(names, "not needed"), []
-    features, screened, notices = infer_features(table, names, types, keep | roles.known_costs)
+    vouched_for = keep | roles.known_costs
+    features, screened, notices = infer_features(table, names, types, vouched_for, partial(apart_by_label, truth=truth))
+    serials = [name for name in _numbered_by_class(features, truth) if name not in vouched_for]
+    features, screened = features.without(serials), screened | dict.fromkeys(serials, ID_LIKE)
 
     # A leak explains the label away, so the search for dependent rows must not see it. Those rows in turn make
     # chance look like a leak, so leaks are looked for again once groups are known.
@@ -104,6 +111,17 @@ def choose_features(
         notices.append(Note("named_column", message))
     notices += [*_about_screened(screened), *_about_leaks(leaks, keep)]
     return FeatureChoice(features, left_out | screened | removed, split, values, tuple(notices))
+
+
+def _numbered_by_class(features: Features, truth: np.ndarray) -> list[str]:
+    """In a file that is sorted by class, whole numbers that rise throughout were given out in that order."""
+    if np.count_nonzero(np.diff(truth)) > truth.max() or len(truth) < FEWEST_ROWS:
+        return []
+    return [
+        column.name
+        for column, block in features.blocks()
+        if column.kind == "number" and rises_throughout(block[:, 0]) and not (block % 1).any()
+    ]
 
 
 def _other_jobs(roles: Roles, split: Split) -> dict[str, str]:

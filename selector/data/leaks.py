@@ -7,7 +7,6 @@ import numpy as np
 
 from selector.core.tally import confusion_matrix
 from selector.tables.features import Column, Features
-from selector.tables.numbers import NO_VALUE
 from selector.tables.table import Table, as_text
 
 MOST_ROWS = 50_000
@@ -137,7 +136,7 @@ def _by_usual_value(usual: np.ndarray, blank: np.ndarray, is_flag: bool, labels:
 
 
 def _of_category(column: Column, codes: np.ndarray, labels: _Labels) -> str | None:
-    blank = np.array([level in NO_VALUE for level in column.levels])[codes]
+    blank = column.blank_levels[codes]
     if reason := _by_presence(blank, labels):
         return reason
     if labels.recoded_by(codes):

@@ -7,8 +7,10 @@ import numpy as np
 
 from selector.core.errors import InputError
 from selector.core.split import Split
+from selector.tables.categories import category_levels
 from selector.tables.dates import date_part, parse_dates
-from selector.tables.features import category_levels
+from selector.tables.durations import first_part_of, parse_durations
+from selector.tables.kinds import likely_kind
 from selector.tables.numbers import NO_VALUE, parse_numbers
 from selector.tables.periods import period_numbers
 from selector.tables.table import Table
@@ -64,7 +66,10 @@ def split_values(table: Table, role: str, name: str, lenient: bool = False) -> n
 
 
 def read_times(table: Table, name: str) -> np.ndarray:
-    if table.column(name).dtype.kind != "M":
+    kind = likely_kind(table, name)
+    if kind == "duration":
+        return parse_durations(table, name, first_part_of(table, name))[0]
+    if kind != "date":
         numbers, strays = parse_numbers(table, name)
         if 2 * len(strays) < len(table):
             return numbers

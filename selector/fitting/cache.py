@@ -20,6 +20,7 @@ from selector.fitting.execution.rehearsal import rehearse
 from selector.fitting.tasks import FinalTask, Fitter, FoldFit, FoldTask
 from selector.learners import storage
 from selector.learners.final_fit import FinalFit
+from selector.tables.sparse import stored_arrays
 
 
 def digest(*parts: np.ndarray | str | bytes) -> str:
@@ -45,7 +46,8 @@ class Keys:
         self._fitter = fitter
         features = fitter.features
         used = repr([column for column, _ in features.blocks()])
-        self.data = digest(features.numbers, features.codes, fitter.truth, used)
+        sparse = () if features.sparse is None else stored_arrays(features.sparse)
+        self.data = digest(features.numbers, features.codes, *sparse, fitter.truth, used)
         libraries = [versions().get(name) for name in ("python", *FITTING_LIBRARIES)]
         setting = repr((fitter.seed, fitter.classes, fitter.folds.by_time, fitter.must_keep_units, libraries))
         groups = "" if fitter.folds.groups is None else fitter.folds.groups

@@ -23,6 +23,7 @@ from selector.learners.predictor import Predictor
 from selector.learners.recipe import Recipe
 from selector.learners.training import TrainingRows, fit_estimators
 from selector.tables.features import Features
+from selector.tables.sparse import stored_arrays
 
 KEPT_BYTES = 300e6  # of encoded folds in each worker
 SHUFFLED_COLUMNS = 200
@@ -98,12 +99,16 @@ class Fitter:
 
     def _encode(self, index: int, encoding: Encoding) -> tuple[Encoder, np.ndarray, np.ndarray]:
         if (index, encoding) not in self._encoded:
-            while sum(train.nbytes + test.nbytes for _, train, test in self._encoded.values()) > KEPT_BYTES:
+            while self._encoded_bytes() > KEPT_BYTES:
                 del self._encoded[next(iter(self._encoded))]
             fold = self.folds.folds[index]
             encoder, train = self._fit_encoder(self.folds.train(fold), encoding)
             self._encoded[index, encoding] = encoder, train, encoder.transform(self.features, self.folds.test(fold))
         return self._encoded[index, encoding]
+
+    def _encoded_bytes(self) -> int:
+        matrices = [matrix for _, train, test in self._encoded.values() for matrix in (train, test)]
+        return sum(array.nbytes for matrix in matrices for array in stored_arrays(matrix))
 
     def _fit_encoder(self, rows: np.ndarray, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
         units = self.folds.groups if self.folds.by_time and self.folds.groups is not None else self.folds.units

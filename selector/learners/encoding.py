@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from selector.core.documents import Matrix, frozen_matrix
-from selector.core.tally import confusion_matrix
+from selector.core.documents import Matrix, frozen_list, frozen_matrix
+from selector.core.tally import confusion_matrix, ratio
 from selector.core.wild_values import tame_range
 from selector.tables.features import Features
 
@@ -139,6 +139,37 @@ class Encoder:
         return names + [f"{numbers[a]} {sign} {numbers[b]}" for a, b in self.pairs for sign in "-*/"]
 
 
+@dataclass(frozen=True)
+class SparseEncoder(Encoder):
+    """Scales the columns of a sparse matrix without centring them, so that a zero stays a zero."""
+
+    factors: tuple[float, ...] = ()  # none: as they are
+    fills_gaps: bool = False
+
+    @classmethod
+    def of(cls, matrix: Any, encoding: Encoding) -> "SparseEncoder":
+        if encoding.scale == "none":
+            return cls((), (), fills_gaps=encoding.impute)
+        # By the usual size of the values that are there. By its spread, a rare column would be blown up.
+        sizes = np.minimum(np.abs(np.nan_to_num(matrix.data)), LARGEST)
+        squares, counts = (np.bincount(matrix.indices, each, matrix.shape[1]) for each in (sizes**2, None))
+        return cls((), (), factors=frozen_list(np.sqrt(ratio(counts, squares))), fills_gaps=encoding.impute)
+
+    @cached_property
+    def _factors(self) -> np.ndarray:
+        return np.array(self.factors)
+
+    def transform(self, features: Features, rows: np.ndarray | slice = slice(None)) -> Any:
+        matrix = features.sparse[rows].copy()
+        matrix.data = np.clip(np.nan_to_num(matrix.data) if self.fills_gaps else matrix.data, -LARGEST, LARGEST)
+        if self.factors:
+            matrix.data *= self._factors[matrix.indices]
+        return matrix
+
+    def names(self, features: Features) -> list[str]:
+        return [f"x{position}" for position in range(features.sparse.shape[1])]
+
+
 def widest(features: Features, encoding: Encoding, classes: int) -> int:
     """An upper bound on the encoded width, without fitting."""
     gaps = int(sum(np.isnan(column).any() for column in features.numbers.T))
@@ -153,6 +184,9 @@ def fit_encoder(
     features: Features, rows: np.ndarray, truth: np.ndarray, classes: int, units: np.ndarray, encoding: Encoding
 ) -> tuple[Encoder, np.ndarray]:
     """The encoder and the encoded `rows`, whose labels are `truth` and whose groups are `units`."""
+    if features.sparse is not None:
+        scaler = SparseEncoder.of(features.sparse[rows], encoding)
+        return scaler, scaler.transform(features, rows)
     times = [column.tells_time for column in features.columns for _ in column.number_names]
     steps = (
         _number_step(index, values[rows], times[index], encoding) for index, values in enumerate(features.numbers.T)

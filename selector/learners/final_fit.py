@@ -53,7 +53,7 @@ def _coefficients(predictor: Predictor, features: Features) -> dict[str, tuple[f
 
 def _portable(predictor: Predictor, features: Features) -> Predictor | None:
     """A form is used only once it has given the estimator's own scores, since a library may change its insides."""
-    if predictor.encoder is None:
+    if predictor.encoder is None or features.sparse is not None:  # forms take dense rows
         return None
     inputs = predictor.encoder.transform(features, slice(None, None, max(len(features) // COMPARED_ROWS, 1)))
     try:

@@ -1,6 +1,6 @@
 """All of the stored model but its predictors. These field names, and those of the records inside, are a format."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from selector.core.actions import Actions
 from selector.core.costs import CostColumn
@@ -12,6 +12,8 @@ from selector.data.fingerprints import Fingerprints
 from selector.decision.policy import Policy
 from selector.model.drift import Profile
 from selector.tables.features import Column
+from selector.tables.files import Layout
+from selector.tables.table import Spelling
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,9 @@ class Description:
     separator: str | None
     group: str | None
     time: str | None
+    respelled: dict[str, str] = field(default_factory=dict)  # `data.labels`
+    encoding: str | None = None
+    unwritten_header: tuple[str, ...] = ()  # all names of a training file that had no header
 
     # The problem, without its rows.
     actions: Actions
@@ -74,3 +79,12 @@ class Description:
     promise: Promise
     profiles: tuple[Profile, ...]
     fingerprints: Fingerprints | None = None
+
+    def spelling(self, given: Spelling = Spelling()) -> Spelling:
+        return replace(given, missing=self.missing, labels=self.respelled)
+
+    def layout(self, given: Layout = Layout()) -> Layout:
+        header = self.unwritten_header if given.header is False and self.unwritten_header else given.header
+        return replace(
+            given, header=header, usual_encoding=self.encoding, usual_names=self.unwritten_header, target=self.target
+        )

@@ -32,6 +32,7 @@ def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation
     about, classes = model.description, Classes(model.classes)
     table.require([about.target, *(each.column for each in about.cost_columns)])
     rows, truth, notices = labelled_rows(table, about.target, classes)
+    notices = [*table.notices, *notices]
     table = table.take(rows)
     reweighted = _problem(about, table, truth)
     if reweighted.prevalence and not reweighted.class_rows.all():

@@ -15,6 +15,7 @@ from selector.core.costs import CostColumn, Costs
 from selector.core.errors import InputError, SelectorWarning, describe
 from selector.core.labels import Classes, Label
 from selector.core.notices import Notice
+from selector.core.query import Query
 from selector.data.cost_columns import read_cost_columns
 from selector.data.outside import outside_scores
 from selector.decision.policy import Decisions
@@ -22,11 +23,13 @@ from selector.learners.predictor import Predictor
 from selector.model import capacity
 from selector.model.description import Description, StoredCandidate
 from selector.model.drift import Watch
-from selector.tables.features import Column, Features, category_levels
+from selector.tables.categories import category_levels
+from selector.tables.features import Column, Features
 from selector.tables.frames import with_frame
 from selector.tables.new_rows import Oddities, read_features
 from selector.tables.reading import read_table
-from selector.tables.table import Spelling, Table
+from selector.tables.table import Table
+from selector.tables.typed import given_table
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,8 @@ class Prediction:
 class Model:
     """A fitted classifier with its calibration and decision rule.
 
-    Methods take a DataFrame, a dict or Series of one row, or a path. Columns match by name; others are ignored.
+    Methods take a pandas, Polars or Arrow table, a dict or Series of one row, one or more paths, or a `Query`.
+    Columns match by name; others are ignored.
     What `selector predict` would warn of is issued as a `SelectorWarning`.
     """
 
@@ -96,7 +100,7 @@ class Model:
     def _apply_and_warn(self, table: Table) -> Prediction:
         watch = self.watch()
         prediction = self.apply(table, watch=watch)
-        for notice in (*self.notices, *watch.notices()):
+        for notice in (*self.notices, *table.notices, *watch.notices()):
             warnings.warn(SelectorWarning(notice.message, notice.code), stacklevel=3)
         return prediction
 
@@ -107,12 +111,15 @@ class Model:
         return Watch(profiles, about.promise.flag_rate if flag_rate else None)
 
     def table(self, rows: Any) -> Table:
-        spelling = Spelling(missing=self.description.missing)
-        if isinstance(rows, str | PathLike):
-            return read_table(Path(rows), self.needed_columns(), spelling)
+        about = self.description
+        if isinstance(rows, Query):
+            return read_table(rows, [], about.spelling())
+        paths = rows if isinstance(rows, list | tuple) else [rows]
+        if paths and all(isinstance(each, str | PathLike) for each in paths):
+            return read_table(list(map(Path, paths)), self.needed_columns(), about.spelling(), about.layout())
         rows = rows.to_dict() if isinstance(rows, pd.Series) else rows
         rows = [rows] if isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()) else rows
-        return Table.of(rows, spelling)
+        return given_table(rows, about.spelling())
 
     def action_labels(self) -> np.ndarray:
         """An action that decides on a class goes by that class's label, as the user wrote it."""

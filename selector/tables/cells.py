@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ import pyarrow.csv
 from selector.core import limits
 
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
+_UNESCAPED = "\t|"  # exports with these separators often leave quotes as they are
+_THREAD_BYTES = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class RowGroup:
 
     numbers: np.ndarray  # of each row within the text, counted from 0
     cells: pa.Table
+    is_by_line: bool = False  # whether quotes were taken to end with their cell, so that each line is a row
 
 
 class TooWide(Exception):
@@ -30,32 +34,76 @@ class TooWide(Exception):
 
 
 def split_rows(text: str, separator: str, usual_width: int) -> list[RowGroup]:
-    """Arrow takes one width at a time, so the rows of other widths are set aside and parsed after the usual ones."""
-    if f'{separator} "' in text or text.startswith(' "'):  # Arrow sees a quote only at the very start of a cell
+    has_quotes = '"' in text
+    if has_quotes and separator in _UNESCAPED:
+        groups = _split(text, separator, usual_width, quoted=False)
+        # If every line is a row, no quote is needed to hold a cell together.
+        if _all_fit(groups) or misplaced_quote(text, separator) is not None:
+            return [RowGroup(group.numbers, _unquoted(group.cells), is_by_line=True) for group in groups]
+    if has_quotes and (f'{separator} "' in text or text.startswith(' "')):  # Arrow sees only a cell's first character
         text = re.sub(f"(?m)(^|{re.escape(separator)}) *({_QUOTED})", r"\1\2", text)
+    return _split(text, separator, usual_width, has_quotes)
+
+
+def _split(text: str, separator: str, usual_width: int, quoted: bool) -> list[RowGroup]:
+    """Arrow takes one width at a time, so the rows of other widths are set aside and parsed after the usual ones."""
+    data = text.encode()
+    if len(data) > _THREAD_BYTES:
+        with suppress(pa.ArrowInvalid):  # on several threads, Arrow cannot say which rows do not fit
+            usual = _parse(data, separator, usual_width, quoted, None)
+            return [RowGroup(np.arange(usual.num_rows), usual)]
     aside: dict[int, dict[int, str]] = defaultdict(dict)
-    usual = _parse(text, separator, usual_width, aside)
+    usual = _parse(data, separator, usual_width, quoted, aside)
     if (widest := max(aside, default=0)) > limits.TABLE_COLUMNS + 1:  # one more for a separator that ends a row
         raise TooWide(widest)
     numbers = np.arange(usual.num_rows + sum(map(len, aside.values())))
     groups = [RowGroup(np.delete(numbers, [number for rows in aside.values() for number in rows]), usual)]
     for width, rows in aside.items():
-        groups.append(RowGroup(np.array(list(rows)), _parse("\n".join(rows.values()), separator, width, {})))
+        cells = _parse("\n".join(rows.values()).encode(), separator, width, quoted, {})
+        groups.append(RowGroup(np.array(list(rows)), cells))
     return groups
 
 
-def _parse(text: str, separator: str, width: int, aside: dict[int, dict[int, str]]) -> pa.Table:
+def _parse(data: bytes, separator: str, width: int, quoted: bool, aside: dict[int, dict[int, str]] | None) -> pa.Table:
+    """Without `aside` it uses all cores, and raises at a row of another width."""
+
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        assert aside is not None
         aside[row.actual_columns][row.number - 1] = row.text
         return "skip"
 
-    names = [str(position) for position in range(width)]
+    names, threaded = [str(position) for position in range(width)], aside is None
     return pyarrow.csv.read_csv(
-        pa.py_buffer(text.encode()),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**30),
-        pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, invalid_row_handler=set_aside),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        pa.py_buffer(data),
+        pyarrow.csv.ReadOptions(
+            column_names=names, use_threads=threaded, block_size=_THREAD_BYTES if threaded else 2**30
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            quote_char='"' if quoted else False,
+            newlines_in_values=quoted,
+            ignore_empty_lines=False,
+            invalid_row_handler=None if threaded else set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
     )
+
+
+def _all_fit(groups: list[RowGroup]) -> bool:
+    widths = [group.cells.num_columns for group in groups if len(group.numbers)]
+    return len(widths) == 1 and widths[0] > 1
+
+
+def _unquoted(cells: pa.Table) -> pa.Table:
+    """A cell that is properly quoted loses its quotes. Any other quote is a character like the rest."""
+    columns = []
+    for column in cells.columns:
+        is_quoted = pc.match_substring_regex(column, r'^ *"([^"]|"")*" *$')
+        if pc.any(is_quoted).as_py():
+            inner = pc.utf8_slice_codeunits(pc.utf8_trim(column, " "), 1, -1)
+            column = pc.if_else(is_quoted, pc.replace_substring(inner, '""', '"'), column)
+        columns.append(column)
+    return pa.table(columns, cells.column_names)
 
 
 def as_lists(text: str, separator: str) -> list[list[str]]:

@@ -3,15 +3,15 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
-from selector.core.errors import InputError
-from selector.core.labels import Label, as_number, plain
+from selector.core.labels import Label, as_number
 from selector.core.notices import Notice
 from selector.tables.numbers import NO_VALUE
+from selector.tables.spans import Span
 from selector.tables.table import Table
 
 UNSEEN = -1
@@ -27,6 +27,9 @@ class Column:
     parts: tuple[str, ...] = ()  # the numbers a date becomes
     date_order: str | None = None
     missing: tuple[str, ...] = ()  # words that stood among the numbers in training
+    apart: tuple[str, ...] = ()  # levels, in plain spelling, that keep their case
+    span: Span | None = None  # of a number, or of a date in days
+    first_part: str | None = None  # of a time or duration, which is in seconds: what the 12 of 12:30 counts
     had_blanks: bool = True  # in training, of a column that is no category
     tells_time: bool = False  # a date, or a number that counts time: new rows will lie beyond training's range
     # Only for models that take the DataFrame: training's dtype, and its spelling of each level or truth value.
@@ -38,6 +41,11 @@ class Column:
         if self.kind == "date":
             return [f"{self.name} ({part})" for part in self.parts]
         return [self.name] if self.kind in ("number", "boolean") else []
+
+    @cached_property
+    def blank_levels(self) -> np.ndarray:
+        """For each level, whether it stands for no value."""
+        return np.array([level in NO_VALUE for level in self.levels], bool)
 
     @cached_property
     def _codes(self) -> dict[str, int]:
@@ -64,6 +72,7 @@ class Features:
     numbers: np.ndarray
     codes: np.ndarray
     frame: pd.DataFrame | None = None  # as read; kept only if a candidate asks for it
+    sparse: Any = None  # a SciPy matrix that stands in for the columns
 
     @classmethod
     def allocate(cls, columns: Sequence[Column], rows: int) -> "Features":
@@ -105,23 +114,8 @@ class Features:
 
     def take(self, rows: np.ndarray) -> "Features":
         frame = None if self.frame is None else self.frame.iloc[rows].reset_index(drop=True)
-        return Features(self.columns, self.numbers[rows], self.codes[rows], frame)
-
-
-def category_levels(table: Table, name: str) -> tuple[np.ndarray, list[str]]:
-    """Each row's index into the column's distinct values, in order of appearance; '' is no value."""
-    column = table.column(name)
-    try:
-        codes, values = pd.factorize(column.array, use_na_sentinel=False)
-    except TypeError:
-        raise InputError(
-            f"{table.cell(name, 0)}, but a cell must hold one number, word or date. Drop the column."
-        ) from None
-    missing = set(map(plain, table.spelling.missing))
-    keys = ["" if blank else plain(value) for value, blank in zip(values.tolist(), pd.isna(values), strict=True)]
-    levels: dict[str, int] = {}
-    merged = [levels.setdefault("" if key in missing else key, len(levels)) for key in keys]
-    return np.array(merged, np.int32)[codes], list(levels)
+        sparse = None if self.sparse is None else self.sparse[rows]
+        return Features(self.columns, self.numbers[rows], self.codes[rows], frame, sparse)
 
 
 def stray_notice(table: Table, column: Column, strays: np.ndarray) -> Notice:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from selector.core.labels import Label
 from selector.tables.features import Column, Features
-from selector.tables.table import Table, is_text
+from selector.tables.table import GIVEN, Table, is_text
 
 
 def remember_spellings(features: Features, table: Table) -> Features:
@@ -36,6 +36,8 @@ def _codes(column: Column, block: np.ndarray) -> np.ndarray | None:
 
 def _tidied(table: Table, column: Column) -> pd.Series:
     values = table.column(column.name).reset_index(drop=True)
+    if table.origin != GIVEN and values.dtype == "Int64" and values.hasnans:
+        return values.astype(float)  # as pandas reads a file; few estimators take its own kind of blank
     return values.str.strip().replace("", np.nan) if values.dtype == "str" else values
 
 
@@ -51,10 +53,13 @@ def _as_in_training(column: Column, table: Table, block: np.ndarray | None) -> p
     values = _tidied(table, column)
     if block is None:
         return values
+    if column.first_part and column.dtype.startswith("timedelta"):
+        return pd.Series(pd.to_timedelta(block[:, 0], unit="s").round("us")).astype(column.dtype)
     if column.kind == "number":
-        return pd.Series(block[:, 0]) if is_text(values) or table.spelling.missing else values
+        as_read = not (is_text(values) or table.spelling.missing or column.first_part)
+        return values if as_read else pd.Series(block[:, 0])
     if (codes := _codes(column, block)) is None:
-        as_dates = column.dtype.startswith("datetime") and is_text(values)
+        as_dates = column.dtype.startswith("datetime") and values.dtype.kind != "M"
         return pd.Series(pd.to_datetime(block[:, 0], unit="D").round("ms")) if as_dates else values
     known = [np.nan if value is None else value for value in column.written]
     spelled = pd.Series(np.array([*known, np.nan], dtype=object)[codes], dtype=object)

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.core.notices import Notice
+from selector.tables.categories import category_levels
 from selector.tables.dates import date_part, parse_dates
-from selector.tables.features import UNSEEN, Column, Features, category_levels
+from selector.tables.durations import parse_durations
+from selector.tables.features import UNSEEN, Column, Features
 from selector.tables.numbers import ERRORS, INFINITIES, NO_VALUE, among, distinct, parse_numbers
 from selector.tables.table import Table, as_text, is_text
 
@@ -64,12 +66,12 @@ def read_features(table: Table, columns: Sequence[Column], oddities: Oddities) -
             _count_blanks(table, column, np.flatnonzero(blank), oddities)
         is_empty &= blank
     oddities.add(NO_FEATURES, table, "", np.flatnonzero(is_empty))
-    return features
+    return replace(features, sparse=table.sparse)
 
 
 def _read_category(table: Table, column: Column, block: np.ndarray, oddities: Oddities) -> np.ndarray:
     """Fills `block`, and gives the rows that have no value."""
-    codes, levels = category_levels(table, column.name)
+    codes, levels = category_levels(table, column.name, frozenset(column.apart))
     was_text = is_text(table.column(column.name))
     block[:, 0] = np.array([column.code(level, was_text) for level in levels], np.int32)[codes]
     blank = np.array([level in NO_VALUE for level in levels])[codes]
@@ -80,10 +82,13 @@ def _read_category(table: Table, column: Column, block: np.ndarray, oddities: Od
 def _read_number(table: Table, column: Column, block: np.ndarray, oddities: Oddities) -> np.ndarray:
     """Fills `block`, and gives the rows that have no value."""
     if column.kind == "date":
-        dates, strays, _ = parse_dates(table, column.name, column.date_order)
+        dates, strays, _ = parse_dates(table, column.name, column.date_order, column.span)
         block[:] = np.column_stack([date_part(dates, part) for part in column.parts])
+    elif column.first_part:
+        block[:, 0], strays = parse_durations(table, column.name, column.first_part, column.span)
     else:
-        block[:, 0], strays = parse_numbers(table, column.name)
+        is_flag = column.kind == "boolean" or column.span is None or (column.span.low >= 0 and column.span.high <= 1)
+        block[:, 0], strays = parse_numbers(table, column.name, column.span, truth_words=is_flag)
     if len(strays):
         strays = strays[~table.column(column.name).iloc[strays].map(plain).isin(column.missing)]
     if 2 * len(strays) > len(table) and len(strays) >= FEWEST_TO_REFUSE:

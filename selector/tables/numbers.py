@@ -1,12 +1,16 @@
 """Numbers as people spell them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.core.errors import InputError
 from selector.core.labels import plain
-from selector.tables.table import Table, as_text, is_text, matches
+from selector.tables.decimal_marks import choose_readings, points_are_decimal
+from selector.tables.spans import Span
+from selector.tables.table import Table, as_chunks, as_text, is_text, matches
 
 ERRORS = frozenset(["#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?"])
 INFINITIES = frozenset(["inf", "-inf", "+inf", "infinity", "-infinity"])
@@ -39,17 +43,31 @@ def no_value(text: pa.Array, table: Table) -> np.ndarray:
     return among(text, NO_VALUE | set(map(plain, table.spelling.missing)))
 
 
-def parse_numbers(table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """The column as floats, NaN where there is none; and the rows that hold something other than a number."""
+def number_fields(words: pa.Array, pattern: str, names: Sequence[str]) -> dict[str, np.ndarray]:
+    """These groups of a pattern as numbers, NaN where a word or a group does not match."""
+    parts = pc.extract_regex(words, pattern)
+    return {name: field_numbers(pc.struct_field(parts, name)) for name in names}
+
+
+def field_numbers(digits: pa.Array) -> np.ndarray:
+    return _floats(pc.replace_substring(digits, ",", "."))
+
+
+def parse_numbers(
+    table: Table, name: str, span: Span | None = None, truth_words: bool | None = None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The column as floats, NaN where there is none; and the rows that hold something other than a number.
+
+    `span` is the column's in training. `truth_words` says whether yes and no are 1 and 0; by default they are, if
+    the column has nothing else.
+    """
     column, strays = table.column(name), np.array([], int)
     if column.dtype.kind in "biuf":
         values = column.to_numpy(float, na_value=np.nan)
     elif column.dtype.kind == "m":
         values = column.dt.total_seconds().to_numpy()
-    else:
-        text = as_text(column)
-        if not is_text(column) or (values := _plain_numbers(text, table)) is None:
-            values, strays = _spelled_numbers(text, table, name)
+    elif not is_text(column) or (values := _plain_numbers(as_chunks(column), table, span)) is None:
+        values, strays = _spelled_numbers(table, name, span, truth_words)
     blank = np.isinf(values)
     for word in table.spelling.missing:
         if word.lstrip("-").replace(".", "", 1).isdecimal():
@@ -66,49 +84,43 @@ def required_numbers(table: Table, name: str, role: str, needed: np.ndarray | bo
     return values
 
 
-def _plain_numbers(text: pa.Array, table: Table) -> np.ndarray | None:
-    def cast(cells: pa.Array) -> np.ndarray:
-        blank = pc.equal(cells, "")
-        cells = pc.if_else(blank, None, cells) if blank.true_count else cells
-        return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+def _floats(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    blank = pc.equal(cells, "")
+    cells = pc.if_else(blank, None, cells) if pc.any(blank).as_py() else cells
+    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
+
+def _plain_numbers(text: pa.Array | pa.ChunkedArray, table: Table, span: Span | None) -> np.ndarray | None:
     try:
-        cast(text[:100])  # failing is slow, so fail on a few
-        values = cast(text)
+        _floats(text[:100])  # failing is slow, so fail on a few
+        values = _floats(text)
     except pa.ArrowInvalid:
         return None
-    return values if _usual_mark(table) == "." or not matches(text, r"\.\d{3}$").any() else None
+    if points_are_decimal(table, values, span) or not matches(text, r"\.\d{3}$").any():
+        return values
+    # A cell such as 0.5 or 1234.567 shows what the points of this column are.
+    shows_itself = table.spelling.decimal is None and span is None and matches(text[:1000], r"\.(\d\d?|\d{4,})$").any()
+    return values if shows_itself else None
 
 
-def _usual_mark(table: Table) -> str | None:
-    return table.decimal or (None if table.separator == ";" else ".")
-
-
-def _spelled_numbers(text: pa.Array, table: Table, name: str) -> tuple[np.ndarray, np.ndarray]:
-    codes, words = distinct(text)
-    blank, true = no_value(words, table), among(words, TRUE)
-    if (blank | true | among(words, FALSE)).all():
+def _spelled_numbers(
+    table: Table, name: str, span: Span | None, truth_words: bool | None
+) -> tuple[np.ndarray, np.ndarray]:
+    codes, words = distinct(as_text(table.column(name)))
+    blank, true, false = no_value(words, table), among(words, TRUE), among(words, FALSE)
+    if truth_words is not False and (blank | true | false).all():
         return np.where(blank, np.nan, true)[codes], np.array([], int)
-    scale = np.where(matches(words, "%$"), 100.0, 1.0)
+    scale = np.where(blank, np.nan, np.where(matches(words, "%$"), 100.0, 1.0))
     if not np.asarray(pc.string_is_ascii(words)).all():
         words = pc.utf8_normalize(words, "NFKC")  # full-width digits, and spaces of every kind
-    for pattern, replacement in _TIDYING:
-        words = pc.replace_substring_regex(words, pattern, replacement)
-    dot, comma = _read_with(words, ".", ","), _read_with(words, ",", ".")
-    lead = int(np.isnan(comma)[codes].sum() - np.isnan(dot)[codes].sum())
-    differ = np.flatnonzero(np.abs(dot - comma)[codes] > 0)
-    mark = "," if lead < 0 else "."
-    if lead == 0 and len(differ):
-        known = table.decimal if matches(words, ",").any() else _usual_mark(table)
-        if known is None:
-            row = differ[0]
-            raise InputError(
-                f"{table.cell(name, row)}, which could be {dot[codes[row]]:g} or {comma[codes[row]]:g}. Name the "
-                "decimal mark with `data.decimal` (or --decimal): '.' or ','."
-            )
-        mark = known
-    values = np.where(blank, np.nan, (comma if mark == "," else dot) / scale)
-    return values[codes], np.flatnonzero((np.isnan(values) & ~blank)[codes])
+    if matches(words, r"[^\d.,e-]|-$").any():
+        for pattern, replacement in _TIDYING:
+            words = pc.replace_substring_regex(words, pattern, replacement)
+    with_point, with_comma = (_read_with(words, *marks) / scale for marks in (".,", ",."))
+    values = choose_readings(table, name, with_point[codes], with_comma[codes], span)
+    if truth_words:
+        values = np.where((true | false)[codes], true[codes], values)
+    return values, np.flatnonzero(np.isnan(values) & ~blank[codes])
 
 
 def _read_with(words: pa.Array, decimal: str, thousands: str) -> np.ndarray:

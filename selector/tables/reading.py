@@ -1,44 +1,111 @@
-"""Tables from files as people save them, whole or in batches. `known` are column names to look for."""
+"""Tables from files or a database, whole or in batches. `known` are column names to look for."""
 
-import zlib
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
+from urllib.parse import unquote
 
-import numpy as np
-import pandas as pd
-import pyarrow as pa
-
-from selector.core.errors import InputError, describe, suggestion
+from selector.core.errors import InputError, describe
 from selector.core.labels import plain
 from selector.core.plugins import modules_of
+from selector.core.query import Query
 from selector.tables import formats
+from selector.tables.files import Layout, NotText, TableFile
 from selector.tables.formats import delimited
-from selector.tables.header import unreadable
-from selector.tables.table import Spelling, Table, TableFile
+from selector.tables.joining import joined
+from selector.tables.locations import Location, locate
+from selector.tables.other_files import refuse_other_file
+from selector.tables.table import Spelling, Table
+from selector.tables.unpacking import open_files
+
+Stored = Sequence[Path] | Query  # where a table lives
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read_table(path: Path, known: Sequence[str], spelling: Spelling, sheet: str | None = None) -> Table:
-    batches = list(read_batches(path, known, spelling, sheet))
-    frame = pd.concat([batch.frame for batch in batches], ignore_index=True)
-    return replace(batches[0], frame=frame, lines=np.concatenate([batch.lines for batch in batches]))
+def read_table(where: Stored, known: Sequence[str], spelling: Spelling, layout: Layout = Layout()) -> Table:
+    return joined(_batches(where, known, spelling, layout, in_batches=False), _name(where))
 
 
-def read_batches(path: Path, known: Sequence[str], spelling: Spelling, sheet: str | None = None) -> Iterator[Table]:
+def read_batches(where: Stored, known: Sequence[str], spelling: Spelling, layout: Layout = Layout()) -> Iterator[Table]:
     """At least one batch, each with at least one row."""
-    by_suffix = {suffix: module for module in modules_of(formats.__name__) for suffix in module.SUFFIXES}
-    reader = by_suffix.get(path.suffix.lower(), delimited)  # text goes by many names
-    batches = reader.read(TableFile(path, frozenset(map(plain, known)), sheet))
     previous = None
+    for batch in _batches(where, known, spelling, layout, in_batches=True):
+        if previous is not None and previous.origin == batch.origin:
+            batch = replace(batch, earlier_decimal=previous.shown_decimal, date_orders=previous.date_orders)
+        yield (previous := batch)
+
+
+def _name(where: Stored) -> str:
+    return (
+        "the query's result"
+        if isinstance(where, Query)
+        else ", ".join(map(str, where[:3])) + ", ..." * (len(where) > 3)
+    )
+
+
+def _batches(
+    where: Stored, known: Sequence[str], spelling: Spelling, layout: Layout, in_batches: bool
+) -> Iterator[Table]:
+    if isinstance(where, Query):
+        from selector.tables.database import read_query
+
+        batches = read_query(where, _name(where))
+    else:
+        batches = _of_files(where, frozenset(map(plain, known)), layout, in_batches)
+    is_empty = True
+    for batch in filter(len, batches):
+        is_empty = False
+        yield replace(batch, spelling=spelling)
+    if is_empty:
+        raise InputError(f"{_name(where)} has no data rows. Expected a header and at least one row under it.")
+
+
+def _of_files(paths: Sequence[Path], keys: frozenset[str], layout: Layout, in_batches: bool) -> Iterator[Table]:
+    # A file that two patterns match is read once.
+    roots = {Location(each.path.resolve(), each.members): (each, path) for path in paths for each in locate(path)}
+    for location, root in roots.values():
+        partitions = {
+            name: unquote(value).replace(_NO_PARTITION, "") for name, value in location.partitions(root).items()
+        }
+        for batch in _of_file(location, keys, layout, in_batches):
+            absent = {name: value for name, value in partitions.items() if name not in batch.frame}
+            yield replace(batch, frame=batch.frame.assign(**absent)) if absent else batch
+
+
+def _of_file(location: Location, keys: frozenset[str], layout: Layout, in_batches: bool) -> Iterator[Table]:
+    name, seems = str(location.path), "a compressed file"
     try:
-        for batch in filter(len, batches):
-            previous = replace(batch, spelling=spelling, earlier_decimal=previous.decimal if previous else None)
-            yield previous
-    except FileNotFoundError:
-        beside = [file.name for file in path.parent.glob("*.*")]
-        hint = suggestion(path.name, beside)
-        raise InputError(f"there is no file {path}. {hint if hint.startswith('Did') else 'Check the path.'}") from None
-    except (OSError, EOFError, UnicodeError, zlib.error, pa.ArrowException) as error:
-        raise unreadable(path, describe(error)) from None
-    if previous is None:
-        raise InputError(f"{path} has no data rows. Expected a header and at least one row under it.")
+        for file in open_files(location):
+            reader = _reader(file)
+            name, seems = file.name, reader.NAME
+            if layout.sheet is not None and not getattr(reader, "HAS_SHEETS", False):
+                raise InputError(f"{name} is no spreadsheet, so it has no sheet {layout.sheet!r}. Remove `sheet`.")
+            yield from reader.read(replace(file, keys=keys, layout=layout, in_batches=in_batches))
+    except (InputError, MemoryError):
+        raise
+    except NotText:
+        raise InputError(
+            f"cannot read {name}: it seems to be binary data, or text that is not in {' or '.join(layout.encodings)}. "
+            "If it is text, name its encoding with `data.encoding` (or --encoding); otherwise save it as CSV."
+        ) from None
+    except (PermissionError, FileNotFoundError) as error:
+        raise InputError(f"cannot read {name}: {error.strerror}. Check the path, and who may read it.") from None
+    except Exception as error:  # each library has errors of its own for a broken file, and some raise anything
+        raise InputError(
+            f"cannot read {name}: it seems to be {seems}, but damaged or cut short ({describe(error)}). Save or "
+            "fetch it again."
+        ) from None
+
+
+def _reader(file: TableFile) -> ModuleType:
+    """By the first bytes, since files are often misnamed: many an .xls is text."""
+    modules = modules_of(formats.__name__)
+    for module in modules:
+        if module.START and re.match(module.START, file.head, re.DOTALL):
+            return module
+    refuse_other_file(file.name, file.head)
+    is_binary = b"\0" in file.head and not file.head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    by_suffix = (module for module in modules if file.suffix in module.SUFFIXES and (module.IS_TEXT or is_binary))
+    return next(by_suffix, delimited)

@@ -1,9 +1,9 @@
 """A table as read, before its columns have types."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,13 @@ import pyarrow.compute as pc
 from selector.core import limits
 from selector.core.errors import InputError, Key, listing, suggestion
 from selector.core.labels import plain
+from selector.core.notices import Notice
 
+GIVEN = "the data"  # the origin of rows that were passed in Python
 # Numbers that only make sense with one decimal mark (D); T is the other mark.
 _TELLING = r"^[-+]?(\d+D(\d{1,2}|\d{4,})|(0|\d{4,})D\d+|\d{1,3}(T\d{3})+D\d+|\d{1,3}(T\d{3}){2,})$"
+_MONTH_AND_YEAR = r"^(0?[1-9]|1[0-2])\.(19|20)\d\d$"
+_TELLING_CELLS = 50_000
 
 
 @dataclass(frozen=True)
@@ -25,50 +29,45 @@ class Spelling:
     decimal: str | None = None
     dates: str | None = None
     missing: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class TableFile:
-    """A file to read, and what is known before it is opened."""
-
-    path: Path
-    keys: frozenset[str]  # names of columns that it should have, in plain spelling
-    sheet: str | None = None
-
-    def refuse_sheet(self) -> None:
-        if self.sheet is not None:
-            raise InputError(f"{self.path} is no spreadsheet, so it has no sheet {self.sheet!r}. Remove `sheet`.")
+    labels: Mapping[str, str] = field(default_factory=dict)  # as written -> as meant
 
 
 @dataclass(frozen=True)
 class Table:
     frame: pd.DataFrame
     lines: np.ndarray  # where each row stands in its source, for messages
-    origin: str = "the data"
+    origin: str = GIVEN
     line_word: str = "row"
-    separator: str | None = None
-    blank_rows: int = 0  # skipped between the others
+    separator: str | None = None  # of a text file, whose cells are all text
     spelling: Spelling = Spelling()
-    earlier_decimal: str | None = None  # the mark seen in earlier batches of the same file
-    usual_decimal: str | None = None  # the mark in training, for a file that does not show its own
+    row_origins: pd.Categorical | None = None  # if the rows come from several files
+    sparse: Any = None  # a SciPy matrix of further columns, which have no names
 
-    @classmethod
-    def of(cls, data: object, spelling: Spelling) -> "Table":
-        """From a DataFrame, or anything that makes one."""
-        try:
-            frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
-        except (ValueError, TypeError):
-            raise InputError(f"expected a DataFrame, found {repr(data)[:60]}. A file goes in `data.path`.") from None
-        names = header_names(frame.columns, "the data")
-        if names != list(frame.columns):
-            frame = frame.set_axis(names, axis=1)
-        return cls(frame, np.arange(len(frame)), spelling=spelling)
+    # What reading found.
+    blank_rows: int = 0  # skipped between the others
+    notices: tuple[Notice, ...] = ()
+    unusable: Mapping[str, str] = field(default_factory=dict)  # column -> why using it is an error
+
+    # What settles a spelling that these rows leave open.
+    earlier_decimal: str | None = None  # the mark seen in earlier batches of the same file
+    usual_decimal: str | None = None  # the mark in training, for a file with training's separator
+    date_orders: dict[str, str] = field(default_factory=dict)  # by column; the batches of a file fill in one dict
 
     def __len__(self) -> int:
         return len(self.lines)
 
     def take(self, rows: np.ndarray) -> "Table":
-        return replace(self, frame=self.frame.iloc[rows], lines=self.lines[rows], earlier_decimal=self.decimal)
+        return replace(self.part(rows), earlier_decimal=self.shown_decimal)
+
+    def part(self, rows: np.ndarray | slice) -> "Table":
+        """Like `take`, but it forgets what the other rows show."""
+        return replace(
+            self,
+            frame=self.frame.iloc[rows],
+            lines=self.lines[rows],
+            row_origins=None if self.row_origins is None else self.row_origins[rows],
+            sparse=None if self.sparse is None else self.sparse[rows],
+        )
 
     def find(self, name: str) -> str | None:
         """The header that stands for `name`: the same, or the same but for case and spaces."""
@@ -83,7 +82,10 @@ class Table:
         return found
 
     def column(self, name: str) -> pd.Series:
-        return self.frame[self.header(name)]
+        header = self.header(name)
+        if header in self.unusable:
+            raise InputError(self.unusable[header])
+        return self.frame[header]
 
     def require(self, names: Iterable[str]) -> None:
         wanted = list(dict.fromkeys(names))
@@ -98,26 +100,28 @@ class Table:
     def cell(self, name: str, row: int) -> str:
         """A place and what stands there, to open a message with."""
         value = self.column(name).iloc[row]
-        found = "a blank" if pd.isna(value) or not str(value).strip() else repr(str(value)[:60])
+        found = "a blank" if pd.isna(value) is True or not str(value).strip() else repr(str(value)[:60])
         return f"{self.place(row)}, column {name!r}: found {found}"
 
     def place(self, row: int) -> str:
-        return f"{self.origin}, {self.line_word} {self.lines[row]}"
+        origin = self.origin if self.row_origins is None else self.row_origins[row]
+        return f"{origin}, {self.line_word} {self.lines[row]}"
 
     @cached_property
-    def decimal(self) -> str | None:
-        """The decimal mark: as the user gave it, or as numbers anywhere in the first rows show it."""
-        if known := self.spelling.decimal or self.earlier_decimal:
-            return known
-        head = self.frame.iloc[: max(20, 200_000 // max(self.frame.shape[1], 1))]
+    def shown_decimal(self) -> str | None:
+        """The decimal mark, if numbers anywhere in the first rows show it."""
+        if self.earlier_decimal:
+            return self.earlier_decimal
+        head = self.frame.iloc[: max(20, _TELLING_CELLS // max(self.frame.shape[1], 1))]
         text = [as_text(column) for _, column in head.items() if is_text(column)]
         cells = pc.utf8_trim_whitespace(pa.chunked_array(text, pa.large_string()))
+        numbers = ~matches(cells, _MONTH_AND_YEAR)
         seen = [
             mark
             for mark, other in (".,", ",.")
-            if matches(cells, _TELLING.replace("D", f"[{mark}]").replace("T", f"[{other}]")).any()
+            if (matches(cells, _TELLING.replace("D", f"[{mark}]").replace("T", f"[{other}]")) & numbers).any()
         ]
-        return seen[0] if len(seen) == 1 else self.usual_decimal
+        return seen[0] if len(seen) == 1 else None
 
 
 def header_names(cells: Iterable[object], origin: str) -> list[str]:
@@ -140,11 +144,17 @@ def is_text(column: pd.Series) -> bool:
     return column.dtype.kind not in "biufMm"
 
 
-def as_text(column: pd.Series) -> pa.Array:
-    """Any column as Arrow strings, with '' for no value."""
+def as_chunks(column: pd.Series) -> pa.Array | pa.ChunkedArray:
+    """Any column as Arrow strings, with '' for no value. Text from a file is not copied."""
     text = pa.array(column.astype("str"), pa.large_string())
-    return (text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text).fill_null("")
+    return text.fill_null("") if text.null_count else text
 
 
-def matches(text: pa.Array, pattern: str) -> np.ndarray:
+def as_text(column: pd.Series) -> pa.Array:
+    """The same in one piece."""
+    text = as_chunks(column)
+    return text.combine_chunks() if isinstance(text, pa.ChunkedArray) else text
+
+
+def matches(text: pa.Array | pa.ChunkedArray, pattern: str) -> np.ndarray:
     return np.asarray(pc.match_substring_regex(text, pattern), bool)

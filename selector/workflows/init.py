@@ -7,44 +7,48 @@ from pathlib import Path
 
 import numpy as np
 
-from selector.config.schema import Validation
+from selector.config.schema import Config, Data
+from selector.config.writing import PASSWORD_VARIABLE
 from selector.core.errors import InputError
 from selector.core.labels import Classes
-from selector.data.dependence.choice import choose_split
-from selector.data.leaks import find_leaks
-from selector.data.split_column import read_split
-from selector.data.target import find_classes, labelled_rows
-from selector.tables.inference import CONSTANT, FREE_TEXT, ID_LIKE, infer_features
-from selector.tables.reading import read_table
-from selector.tables.table import Spelling
+from selector.core.passwords import without_passwords
+from selector.core.query import Query
+from selector.data.classes import Expected, find_classes
+from selector.data.feature_choice import DROPPED, LEAK, Roles, choose_features
+from selector.data.target import labelled_rows
+from selector.tables.locations import STANDARD_INPUT
+from selector.tables.reading import Stored, read_table
+from selector.tables.screening import CONSTANT, FREE_TEXT, ID_LIKE, NESTED
+from selector.workflows.given_data import GivenData
 
 SCHEMA_FILE = "selector.schema.json"
-_REASONS = {ID_LIKE: "looks like an id", CONSTANT: "never changes", FREE_TEXT: "free text"}
+_REASONS = {
+    ID_LIKE: "looks like an id",
+    CONSTANT: "never changes",
+    FREE_TEXT: "free text",
+    NESTED: "holds lists",
+    LEAK: "gives the target away; keep it only if it is known when deciding",
+    DROPPED: "has no values in this file, or in one of these files",
+}
 
 
-def starter_config(
-    data: Path, target: str, positive: str | None, out: Path, spelling: Spelling, sheet: str | None
-) -> str:
-    table = read_table(data, [target], spelling, sheet)
+def starter_config(data: GivenData, target: str, positive: str | None, out: Path) -> str:
+    table = read_table(data.where, [target], data.spelling, data.layout)
     target = table.header(target)
-    classes = find_classes(table, target)
+    classes, _ = find_classes(table, target, Expected(two=True if positive else None))
     rows, truth, _ = labelled_rows(table, target, classes)
     counts = np.bincount(truth)
-    table = table.take(rows)
-    features, left_out, _ = infer_features(table, [name for name in table.frame.columns if name != target], {}, set())
-    leaks = find_leaks(features, table, truth, None)
-    split = choose_split(table, features.without(leaks), truth, [target], Validation())
-    if split.group:
-        leaks = find_leaks(features.without(split.taken), table, truth, read_split(table, split).groups)
-    drop = {name: _REASONS[reason] for name, reason in left_out.items()}
-    if len(leaks) < len(features.blocks()):
-        drop |= dict.fromkeys(leaks, "gives the target away; keep it only if it is known when deciding")
+    defaults = Config(data=Data(target=target, drop=tuple(table.unusable)), rank_by="f1")
+    chosen = choose_features(table.take(rows), defaults, truth, Roles(target), split=None)
+    drop = {name: _REASONS[reason] for name, reason in chosen.left_out.items() if reason in _REASONS}
+    if not chosen.features.blocks():  # the run then says what is wrong
+        drop = {name: why for name, why in drop.items() if chosen.left_out[name] != LEAK}
 
     lines = [
         f"# For completion in editors: selector schema > {SCHEMA_FILE}",
         f"# yaml-language-server: $schema={SCHEMA_FILE}",
         "data:",
-        f"  path: {_quoted(os.path.relpath(data.resolve(), out.resolve().parent))}",
+        *_source(data.where, out.resolve().parent),
         f"  target: {_quoted(target)}",
         *(
             f"  #   {_quoted(name)}: {count:,} rows ({count / len(truth):.1%})"
@@ -52,7 +56,14 @@ def starter_config(
         ),
         *_positive(classes, counts, positive),
     ]
-    settings = {"sheet": sheet, "decimal": spelling.decimal, "dates": spelling.dates}
+    layout, spelling = data.layout, data.spelling
+    lines += [] if layout.header is None else [f"  header: {json.dumps(layout.header)}"]
+    settings = {
+        "sheet": layout.sheet,
+        "encoding": layout.encoding,
+        "decimal": spelling.decimal,
+        "dates": spelling.dates,
+    }
     lines += [f"  {key}: {_quoted(value)}" for key, value in settings.items() if value]
     lines += ["  drop:", *(f"    - {_quoted(name)}  # {reason}" for name, reason in drop.items())] if drop else []
     lines += ["", "# EDIT THE COSTS: they decide the model and its threshold. These are placeholders.", "costs:"]
@@ -74,9 +85,20 @@ def starter_config(
         "",
         "# selector looks for rows that belong to one person or thing, or that run in time. To say so yourself:",
         "# validation: {group: COLUMN}  # or {time: COLUMN}",
-        *(f"# In this file it finds {role}: {_quoted(name)}" for role, name in split.columns.items()),
+        *(f"# In this file it finds {role}: {_quoted(name)}" for role, name in chosen.split.columns.items()),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _source(where: Stored, folder: Path) -> list[str]:
+    """With paths relative to the config's folder."""
+    if isinstance(where, Query):
+        url = without_passwords(where.relative_to(Path.cwd()).url, PASSWORD_VARIABLE)
+        return ["  sql:", f"    url: {_quoted(url)}", f"    query: {_quoted(where.query)}"]
+    if STANDARD_INPUT in where:
+        return ["  path: data.csv  # EDIT: the rows came from standard input"]
+    paths = [_quoted(os.path.relpath(path.resolve(), folder)) for path in where]
+    return [f"  path: {paths[0]}"] if len(paths) == 1 else ["  path:", *(f"    - {path}" for path in paths)]
 
 
 def _positive(classes: Classes, counts: np.ndarray, positive: str | None) -> list[str]:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from selector.core.errors import InputError
+from selector.core.passwords import without_passwords
 from selector.store import folder
 from selector.store.results_file import read_results
 from selector.store.snapshot import Snapshot
@@ -21,7 +22,7 @@ def default_folder(config: Path, overrides: Sequence[str]) -> Path:
     """A run with overrides gets a folder of its own, which is the same for the same overrides."""
     if not overrides:
         return Path("runs") / config.stem
-    text = ",".join(overrides)
+    text = ",".join(map(without_passwords, overrides))
     name = re.sub(r"[^a-z0-9_.=,-]+", "_", text.lower())[:_LONGEST_NAME].rstrip(".")
     if name != text:
         name += "-" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]

@@ -1,6 +1,7 @@
 """Everything that is settled, and checked, before any fit."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,22 +10,26 @@ import numpy as np
 import pyarrow
 
 from selector.config.candidates import Candidate
-from selector.config.schema import Config
+from selector.config.schema import Config, Data
 from selector.config.source import Source
 from selector.core import limits
 from selector.core.errors import InputError, Key, listing
 from selector.core.folds import Folds
 from selector.core.notices import Notice
+from selector.core.query import Query
 from selector.data.checks import Subject, run_checks
+from selector.data.classes import Expected, find_classes
 from selector.data.dataset import Dataset, build_dataset
 from selector.data.feature_choice import UNASKED
 from selector.data.folds import holdout_rows, make_folds
-from selector.data.target import find_classes
 from selector.decision.methods import method_for
-from selector.learners.encoding import widest
+from selector.learners.encoding import Encoding, widest
 from selector.learners.user_code import local_modules
-from selector.tables.reading import read_table
+from selector.tables.files import Layout
+from selector.tables.locations import files_of
+from selector.tables.reading import Stored, read_table
 from selector.tables.table import Spelling, Table
+from selector.tables.typed import given_table
 
 if TYPE_CHECKING:
     from selector.learners.recipe import Recipe, Space
@@ -77,10 +82,11 @@ class Plan:
 def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
     """`data` is a DataFrame that replaces `data.path`."""
     with source.locating():
-        spelling = Spelling(config.data.decimal, config.data.dates, config.data.missing)
-        table = _read(source, config, ("data", "path"), config.data.path) if data is None else Table.of(data, spelling)
+        table = _training_table(source, config) if data is None else given_table(data, spelling_of(config.data))
+        about_reading, table = table.notices, replace(table, notices=())
         target = table.header(config.data.target, ("data", "target"))
-        classes = find_classes(table, target).with_positive(config.data.positive, ("data", "positive"))
+        classes, about_classes = find_classes(table, target, Expected.of(config))
+        classes = classes.with_positive(config.data.positive, ("data", "positive"))
         dataset, holdout = _set_aside(source, config, table, build_dataset(table, config, classes))
         config = _with_default_repeats(config, dataset)
         folds, about_folds = make_folds(dataset, config.validation)
@@ -103,17 +109,28 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             holdout=holdout,
             folds=folds,
             recipes=recipes,
-            notices=(*dataset.notices, *about_folds, *checked),
-            inputs=_inputs(source, config, recipes),
+            notices=(*about_reading, *about_classes, *dataset.notices, *about_folds, *checked),
+            inputs=_inputs(source, config, recipes, reads_data=data is None),
         )
 
 
-def _inputs(source: Source, config: Config, recipes: dict[str, tuple["Recipe", "Space"]]) -> tuple[Path, ...]:
-    named = [path for path in (config.data.path, config.validation.holdout) if isinstance(path, str)]
+def spelling_of(data: Data) -> Spelling:
+    return Spelling(data.decimal, data.dates, data.missing, data.labels)
+
+
+def _inputs(
+    source: Source, config: Config, recipes: dict[str, tuple["Recipe", "Space"]], reads_data: bool
+) -> tuple[Path, ...]:
+    data, holdout = _stored(source, config.data), config.validation.holdout
+    if isinstance(data, Query):
+        files = list(filter(None, [data.filled_in().sqlite_file] if reads_data else []))
+    else:
+        files = files_of(data) if reads_data else list(data)
     modules = {module for recipe, _ in recipes.values() for module in recipe.modules}
     return (
         *([source.path] if source.path else []),
-        *(source.folder / Path(path).expanduser() for path in named),
+        *files,
+        *(files_of(_paths(source, [holdout])) if isinstance(holdout, str) else []),
         *(file for module in sorted(modules) for file in local_modules(module).values()),
     )
 
@@ -127,13 +144,24 @@ def _with_default_repeats(config: Config, dataset: Dataset) -> Config:
     return config.model_copy(update={"validation": validation.model_copy(update={"repeats": repeats})})
 
 
-def _read(source: Source, config: Config, key: Key, path: str | None) -> Table:
+def _paths(source: Source, paths: Sequence[str]) -> list[Path]:
+    return [source.folder / Path(path).expanduser() for path in paths]
+
+
+def _stored(source: Source, data: Data) -> Stored:
+    return Query(data.sql.url, data.sql.query).relative_to(source.folder) if data.sql else _paths(source, data.paths)
+
+
+def _training_table(source: Source, config: Config) -> Table:
     data = config.data
-    if path is None:
-        raise InputError("this key is required. Name the data file.", key)
-    spelling = Spelling(data.decimal, data.dates, data.missing)
+    if not data.paths and not data.sql:
+        raise InputError("this key is required. Name the data file.", ("data", "path"))
+    return _read(_stored(source, data), data, ("data", "sql" if data.sql else "path"))
+
+
+def _read(where: Stored, data: Data, key: Key) -> Table:
     try:
-        return read_table(source.folder / Path(path).expanduser(), [data.target], spelling, data.sheet)
+        return read_table(where, [data.target], spelling_of(data), Layout(data.sheet, data.header, data.encoding))
     except InputError as error:
         raise InputError(str(error), key) from None
 
@@ -143,7 +171,7 @@ def _set_aside(source: Source, config: Config, table: Table, dataset: Dataset) -
     if holdout is None:
         return dataset, None
     if isinstance(holdout, str):
-        return dataset, _read(source, config, ("validation", "holdout"), holdout)
+        return dataset, _read(_paths(source, [holdout]), config.data, ("validation", "holdout"))
     held = holdout_rows(dataset, config.validation, holdout)
     kept = dataset.rows.positions[~held]
     # Built again, so that not even a column's type is learnt from the holdout.
@@ -158,12 +186,14 @@ def _recipe(name: str, candidate: Candidate, dataset: Dataset, source: Source) -
 
     recipe, space = build_recipe(name, candidate, dataset.classes, source.folder)
     features = dataset.features
-    if not (features.blocks() if recipe.encoding else features.columns):
+    if features.sparse is None and not (features.blocks() if recipe.encoding else features.columns):
         raise InputError(
             f"no feature is left to learn from; left out: {listing(dataset.left_out) or 'none'}. Put a column back "
             "with `data.keep`, or rank only `scores` and `labels`.",
             ("data",),
         )
+    if features.sparse is not None and recipe.encoding is None:  # there is no DataFrame; it takes the matrix as it is
+        recipe = replace(recipe, encoding=Encoding("none", impute=False))
     unasked = [column for column, reason in dataset.left_out.items() if reason in UNASKED]
     recipe = for_columns(recipe, space, features, unasked, ("candidates", name))
     width = widest(features, recipe.encoding, dataset.problem.classes) if recipe.encoding else 0

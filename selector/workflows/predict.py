@@ -27,7 +27,8 @@ from selector.store.model_file import read_model
 from selector.store.snapshot import take_snapshot
 from selector.tables.formats import parquet as parquet_format
 from selector.tables.reading import read_batches
-from selector.tables.table import Spelling, Table, as_text, matches
+from selector.tables.table import Table, as_text, matches
+from selector.workflows.given_data import GivenData
 from selector.workflows.outputs import refuse_overwriting
 
 
@@ -40,20 +41,14 @@ class _Batch:
 
 
 def predict_file(
-    folder: Path,
-    data: Path,
-    out: Path | IO[bytes],
-    spelling: Spelling,
-    sheet: str | None,
-    trust: Sequence[str],
-    ids: Sequence[str],
-    top: int | None,
+    folder: Path, data: GivenData, out: Path | IO[bytes], trust: Sequence[str], ids: Sequence[str], top: int | None
 ) -> list[Notice]:
     snapshot = take_snapshot(folder, [MODEL])
     if isinstance(out, Path):
-        refuse_overwriting(out, snapshot, data)
+        refuse_overwriting(out, snapshot, *data.files)
     model = read_model(snapshot, trust)
-    tables = read_batches(data, model.needed_columns(), replace(spelling, missing=model.description.missing), sheet)
+    about = model.description
+    tables = read_batches(data.where, model.needed_columns(), about.spelling(data.spelling), about.layout(data.layout))
     parquet = isinstance(out, Path) and out.suffix.lower() in parquet_format.SUFFIXES
     with whole_file(out) if isinstance(out, Path) else nullcontext(out) as file:
         return predict_batches(model, tables, file, ids, top, parquet)
@@ -63,11 +58,13 @@ def predict_batches(
     model: Model, tables: Iterable[Table], out: IO[bytes], ids: Sequence[str], top: int | None, parquet: bool
 ) -> list[Notice]:
     watch, skipped = model.watch(), 0
+    about_reading: list[Notice] = []
 
     def decided() -> Iterator[_Batch]:
         nonlocal skipped
         for table in tables:
             skipped += table.blank_rows
+            about_reading.extend(table.notices)
             prediction = model.apply(table, watch=watch)
             carried = {name: table.column(name) for name in ids}
             yield _Batch(carried, prediction.decisions.probabilities, prediction.expected, prediction.decisions.actions)
@@ -77,7 +74,8 @@ def predict_batches(
         batches = _within_capacity(batches, capacity.scarce_actions(model.description.actions, top), top)
     (_write_parquet if parquet else _write_csv)((_columns(model, batch) for batch in batches), out)
     message = f"Skipped {skipped:,} empty row(s) among the data; use --id to match rows up."
-    return [*model.notices, *([Notice("empty_rows", message)] if skipped else []), *watch.notices()]
+    about_reading += [Notice("empty_rows", message)] if skipped else []
+    return [*model.notices, *about_reading, *watch.notices()]
 
 
 def _within_capacity(batches: Iterable[_Batch], scarce: np.ndarray, top: int) -> Iterator[_Batch]:

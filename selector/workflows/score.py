@@ -9,7 +9,7 @@ from selector.core.actions import REVIEW, Actions
 from selector.core.documents import FORMAT_VERSION
 from selector.core.errors import InputError
 from selector.core.goal import for_ranking
-from selector.core.labels import Classes, plain
+from selector.core.labels import Classes, plain, side_by_side
 from selector.core.limits import CLASSES
 from selector.core.notices import Notice
 from selector.core.record import Rows
@@ -62,7 +62,8 @@ def _classes(config: ScoreConfig) -> Classes:
         for name in (actual, *row.predicted)
         if not (reviews and name == REVIEW)
     ]
-    names = tuple({plain(name): name for name in spelled}.values())
+    apart = frozenset().union(*(side_by_side(counts.actual) for counts in config.matrices.values()))
+    names = tuple({plain(name, apart): name for name in spelled}.values())
     if not names:
         return Classes(("negative", config.positive or "positive"))
     if not 2 <= len(names) <= CLASSES:

@@ -13,8 +13,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
 import selector
 from selector import InputError
 from selector.learners.catalogue import CATALOGUE
-from selector.tables import reading
-from selector.tables.formats import delimited
+from selector.tables import files, reading
 from selector.tables.table import Spelling
 from selector.workflows.predict import predict_batches
 from tests.support import COSTS, codes, command, command_json, make_rows, run, write_job
@@ -89,11 +88,11 @@ def test_missing_or_wrong_columns_are_named():
 
 
 def test_top_holds_a_capacity_by_saving_across_batches(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "BATCH_CHARACTERS", 1000)
+    monkeypatch.setattr(files, "BLOCK_BYTES", 1000)
     model, new = run(priced(400, 0), costs=PER_ROW).model, priced(300, 1).assign(ref=[f"{n:04}" for n in range(300)])
     new.to_csv(tmp_path / "new.csv", index=False)
     out = io.BytesIO()
-    predict_batches(model, reading.read_batches(tmp_path / "new.csv", ["a"], Spelling()), out, ["ref"], 25, False)
+    predict_batches(model, reading.read_batches([tmp_path / "new.csv"], ["a"], Spelling()), out, ["ref"], 25, False)
     found = pd.read_csv(io.BytesIO(out.getvalue()), dtype={"ref": str})
     flagged = set(found.index[found.decision == "bad"])
     assert found.ref.tolist() == new.ref.tolist()

@@ -10,7 +10,7 @@ import pytest
 from selector import CostSelector, InputError, SelectorWarning
 from selector.core.documents import from_json
 from selector.core.results.run import Results
-from selector.tables.formats import delimited
+from selector.tables import files
 from selector.tables.reading import read_batches
 from selector.tables.table import Spelling
 from selector.workflows.gate import parse_requirement, unmet
@@ -33,7 +33,7 @@ def warned(work, *arguments):
 def predicted(model, rows, folder, top=None):
     rows.to_csv(folder / "new.csv", index=False)
     out = io.BytesIO()
-    notices = predict_batches(model, read_batches(folder / "new.csv", ["a"], Spelling()), out, [], top, False)
+    notices = predict_batches(model, read_batches([folder / "new.csv"], ["a"], Spelling()), out, [], top, False)
     return pd.read_csv(io.BytesIO(out.getvalue())), {each.code: each.message for each in notices}
 
 
@@ -50,7 +50,7 @@ def predicted(model, rows, folder, top=None):
     ],
 )
 def test_odd_cells_are_told_by_column_and_count(result, column, value, code, tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr(files, "BLOCK_BYTES", 2000)
     rows = make_rows(300, 1).astype({column: object})
     rows.loc[[0, 150, 299], column] = value
     for found, count in (
@@ -85,7 +85,7 @@ def test_names_and_counters_do_not_drift():
 
 
 def test_top_gives_dropped_reviews_their_cheapest_class(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "BATCH_CHARACTERS", 2000)
+    monkeypatch.setattr(files, "BLOCK_BYTES", 2000)
     model, new = run(make_rows(600, classes=3), costs={"default": 1, "review": 0.35}).model, make_rows(300, 1, 3)
     free, capped = model.decide(new), model.decide(new, top=20)
     likeliest = free.filter(like="p_").idxmax(axis=1).str[2:]

@@ -9,7 +9,8 @@ import pytest
 
 import selector
 from selector import InputError
-from selector.tables.formats import delimited
+from selector.tables import files
+from selector.tables.files import Layout
 from selector.tables.inference import infer_features
 from selector.tables.new_rows import Oddities, read_features
 from selector.tables.reading import read_table
@@ -44,7 +45,7 @@ def resave(rows, path, rng):
 
 
 def features_of(path, **spelling):
-    table = read_table(path, ["y"], Spelling(**spelling))
+    table = read_table([path], ["y"], Spelling(**spelling))
     return infer_features(table, [name for name in table.frame if name.lower() != "y"], {}, set())
 
 
@@ -55,13 +56,13 @@ def column_from(folder, cells, separator=",", **spelling):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_resaved_tables_give_the_same_features(tmp_path, seed, monkeypatch):
-    monkeypatch.setattr(delimited, "BATCH_CHARACTERS", 700 if seed % 2 else 10**6)
+    monkeypatch.setattr(files, "BLOCK_BYTES", 700 if seed % 2 else 10**6)
     rows, path = make_rows(60, seed), tmp_path / ("t.csv" if seed % 5 else "t.csv.gz")
     resave(rows, path, random.Random(seed))
     features, left_out, notices = features_of(path)
     np.testing.assert_array_equal(features.numbers, rows[["a", "b", "flag"]].astype(float))
     assert [features.categories[0].levels[code] for code in features.codes[:, 0]] == rows.kind.tolist()
-    assert (left_out, notices) == ({}, [])
+    assert (left_out, [notice.code for notice in notices]) == ({}, ["merged_spellings"])
 
 
 @pytest.mark.parametrize("name", ["t.tsv", "t.csv.gz", "t.xlsx", "t.parquet"])
@@ -77,7 +78,7 @@ def test_every_format_gives_the_same_run_and_predictions(tmp_path, name):
     clean = selector.run(config({"positive": True}), rows)
     found = selector.run(config({"path": path}))
     assert [row["cost"] for row in outcome(found.results)["ranking"]] == [clean.results["ranking"][0]["cost"]]
-    decided = clean.model.apply(read_table(path, ["a"], Spelling())).decisions.actions
+    decided = clean.model.apply(read_table([path], ["a"], Spelling())).decisions.actions
     np.testing.assert_array_equal(decided, clean.model.predict(rows))
 
 
@@ -86,8 +87,8 @@ def test_two_fitting_sheets_need_a_choice(tmp_path):
         make_rows(10).to_excel(book, sheet_name="old")
         make_rows(20).to_excel(book, sheet_name="new")
     with pytest.raises(InputError, match=r"data\.sheet"):
-        read_table(tmp_path / "t.xlsx", ["y"], Spelling())
-    assert len(read_table(tmp_path / "t.xlsx", ["y"], Spelling(), "New")) == 20
+        read_table([tmp_path / "t.xlsx"], ["y"], Spelling())
+    assert len(read_table([tmp_path / "t.xlsx"], ["y"], Spelling(), Layout(sheet="New"))) == 20
 
 
 @pytest.mark.parametrize(
@@ -110,12 +111,12 @@ def test_two_fitting_sheets_need_a_choice(tmp_path):
 def test_broken_files_name_the_cause(tmp_path, content, message):
     (tmp_path / "t.csv").write_bytes(content)
     with pytest.raises(InputError, match=message):
-        read_table(tmp_path / "t.csv", ["y"], Spelling())
+        read_table([tmp_path / "t.csv"], ["y"], Spelling())
 
 
 def test_an_accent_deep_in_a_windows_file(tmp_path):
     (tmp_path / "t.csv").write_bytes(("x,y\n" + "plain,a\n" * 100_000 + "café,b\n").encode("cp1252"))
-    assert read_table(tmp_path / "t.csv", ["y"], Spelling()).frame.x.iloc[-1] == "café"
+    assert read_table([tmp_path / "t.csv"], ["y"], Spelling()).frame.x.iloc[-1] == "café"
 
 
 @pytest.mark.parametrize(("cells", "separator"), [(["1,234", "750"], ","), (["1.234", "750"], ";")])
@@ -140,7 +141,7 @@ def test_a_stray_word_does_not_make_categories(tmp_path):
 def test_codes_keep_their_meaning_in_a_later_batch(tmp_path):
     columns = column_from(tmp_path, ["007", "7", "12"] * 5)[0].columns
     (tmp_path / "new.csv").write_text("x\n12\n7\n")
-    features = read_features(read_table(tmp_path / "new.csv", ["x"], Spelling()), columns, Oddities())
+    features = read_features(read_table([tmp_path / "new.csv"], ["x"], Spelling()), columns, Oddities())
     assert [columns[0].levels[code] for code in features.codes[:, 0]] == ["12", "7"]
 
 
@@ -184,7 +185,7 @@ def test_cells_equal_those_of_the_csv_module(tmp_path, seed):
         separator.join('"' + cell.replace('"', '""') + '"' for cell in row) + "," * rng.randrange(3) for row in rows
     ]
     (tmp_path / "t.csv").write_text("\n".join(['"title\nin two lines"', "x,y,z", *lines]), encoding="utf-8")
-    table = read_table(tmp_path / "t.csv", ["y"], Spelling())
+    table = read_table([tmp_path / "t.csv"], ["y"], Spelling())
     expected = csv.reader(io.StringIO("\n".join(lines)), skipinitialspace=True)
     assert table.frame.to_numpy().tolist() == [row[:3] for row in expected]
     assert table.lines[-1] == 4 + sum(1 + line.count("\n") for line in lines[:-1])

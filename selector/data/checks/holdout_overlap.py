@@ -9,7 +9,7 @@ from selector.data.checks import Subject
 from selector.data.fingerprints import Fingerprints
 from selector.data.split_column import read_times
 from selector.data.target import labelled_rows
-from selector.tables.features import category_levels
+from selector.tables.categories import category_levels
 from selector.tables.frames import with_frame
 from selector.tables.new_rows import Oddities, read_features
 

@@ -13,7 +13,7 @@ from selector.data.dependence.row_order import order_matters
 from selector.data.dependence.statistics import merged_classes
 from selector.data.split_column import ORDER_STRETCHES, split_values
 from selector.tables.features import Features
-from selector.tables.inference import is_named_like_id
+from selector.tables.screening import is_named_like_id
 from selector.tables.table import Table
 
 FEWEST_ROWS = 60

@@ -9,8 +9,9 @@ import pandas as pd
 
 from selector.core.errors import InputError
 from selector.tables.dates import date_part, parse_dates
+from selector.tables.durations import DAY
 from selector.tables.features import Features
-from selector.tables.inference import likely_kind
+from selector.tables.kinds import likely_kind
 from selector.tables.numbers import NO_VALUE, parse_numbers
 from selector.tables.periods import period_numbers
 from selector.tables.table import Table
@@ -50,8 +51,9 @@ def keys_of(table: Table, features: Features, skipped: Collection[str]) -> Itera
             yield Key(name, "period", periods[values], is_feature=True)
             continue
         if column.kind == "category":
-            values = np.where(np.array([level in NO_VALUE for level in column.levels])[values], np.nan, values)
-        if column.kind != "boolean":
+            values = np.where(column.blank_levels[values], np.nan, values)
+        is_time_of_day = bool(column.first_part and column.span and column.span.high <= DAY)
+        if column.kind != "boolean" and not is_time_of_day:
             yield Key(name, column.kind, values, is_feature=True)
 
 

@@ -23,7 +23,7 @@ from selector.data.dependence.statistics import (
     unevenness,
 )
 from selector.tables.features import Features
-from selector.tables.inference import is_named_like_id
+from selector.tables.screening import is_named_like_id
 
 FEWEST_LEVELS = 15
 FEW_ROWS = 12  # in the level of the median row

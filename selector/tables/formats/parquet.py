@@ -2,23 +2,19 @@
 
 from collections.abc import Iterator
 
-import numpy as np
+import pyarrow as pa
 
-from selector.tables.table import Table, TableFile, header_names
+from selector.tables.files import BATCH_ROWS, TableFile
+from selector.tables.table import Table
+from selector.tables.typed import numbered
 
-SUFFIXES = (".parquet", ".pq")
-BATCH_ROWS = 100_000
+NAME, SUFFIXES, START, IS_TEXT = "Parquet", (".parquet", ".pq"), rb"PAR1[\0-\x1f]", False
 
 
 def read(file: TableFile) -> Iterator[Table]:
     import pyarrow.parquet
 
-    file.refuse_sheet()
-    start = 1
-    with pyarrow.parquet.ParquetFile(file.path) as opened:
-        for batch in opened.iter_batches(BATCH_ROWS):
-            frame = batch.to_pandas(date_as_object=False)
-            frame = frame.reset_index(drop=not any(frame.index.names))
-            frame.columns = header_names(frame.columns, str(file.path))
-            yield Table(frame, np.arange(start, start + len(frame)), str(file.path))
-            start += len(frame)
+    # Microseconds, since Spark's timestamps can lie beyond the years that nanoseconds reach.
+    with file.on_disk() as path, pyarrow.parquet.ParquetFile(path, coerce_int96_timestamp_unit="us") as opened:
+        parts = map(pa.table, opened.iter_batches(BATCH_ROWS)) if file.in_batches else [opened.read()]
+        yield from numbered(parts, file.name)

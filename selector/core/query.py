@@ -1,0 +1,49 @@
+"""A query, and the URL of the database to put it to."""
+
+import os
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import quote
+
+from selector.core.errors import InputError
+from selector.core.passwords import VARIABLE, without_passwords
+
+URL = re.compile(r"[a-z][\w+]+://", re.I)
+_SQLITE = re.compile(r"(sqlite(?:\+\w+)?:///)(?!:memory:|file:)([^?]+)(.*)")
+_PASSWORD = re.compile(r"([^:]+://[^:/]*:)(.*)(@[^@]*)")
+
+
+@dataclass(frozen=True)
+class Query:
+    """Rows in a database: a SQLAlchemy URL, in which `${NAME}` is read from the environment, and a SELECT."""
+
+    url: str
+    query: str
+
+    def __repr__(self) -> str:
+        return f"Query({without_passwords(self.url)!r}, {self.query!r})"
+
+    def relative_to(self, folder: Path) -> "Query":
+        """With the path of a SQLite file taken from `folder`."""
+        if (found := _SQLITE.fullmatch(self.url)) is None or found[2].startswith("${"):
+            return self
+        return replace(self, url=f"{found[1]}{folder / Path(found[2]).expanduser()}{found[3]}")
+
+    def filled_in(self) -> "Query":
+        """With the environment's values. Those in a password are escaped, so they may hold any character."""
+        if parts := _PASSWORD.fullmatch(self.url):
+            password = VARIABLE.sub(lambda name: quote(_variable(name), safe=""), parts[2])
+            return replace(self, url=VARIABLE.sub(_variable, parts[1] + password.replace("@", "%40") + parts[3]))
+        return replace(self, url=VARIABLE.sub(_variable, self.url))
+
+    @property
+    def sqlite_file(self) -> Path | None:
+        found = _SQLITE.fullmatch(self.url)
+        return Path(found[2]) if found else None
+
+
+def _variable(found: re.Match[str]) -> str:
+    if found[1] not in os.environ:
+        raise InputError(f"the database's URL needs the environment variable {found[1]}, which is not set. Set it.")
+    return os.environ[found[1]]

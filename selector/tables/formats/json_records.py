@@ -1,0 +1,117 @@
+"""JSON and JSON Lines. Nested objects become columns named `outer.inner`."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.json
+
+from selector.core import limits
+from selector.core.errors import InputError
+from selector.tables.files import TableFile, whole_lines
+from selector.tables.table import Table, too_many_columns
+from selector.tables.typed import arrow_column, numbered
+
+NAME, SUFFIXES, IS_TEXT = "JSON", (".json", ".jsonl", ".ndjson"), True
+START = rb'(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*")'
+_OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*\n\s*\{")  # within one document, a comma would stand between
+_DECODER = json.JSONDecoder()
+
+
+def read(file: TableFile) -> Iterator[Table]:
+    blocks = file.text_blocks()
+    first = next(blocks, "")
+    if _OBJECT_AFTER_OBJECT.search(first) or (file.suffix in SUFFIXES[1:] and not first.lstrip().startswith("[")):
+        parts = _by_lines(whole_lines(chain([first], blocks), file.name), file.name)
+    else:
+        parts = iter([_document(file.whole_text(chain([first], blocks)), file.name)])
+    names: list[str] = []
+    for table in numbered(parts, file.name):
+        # A key that a batch never mentions has no value there.
+        names = list(dict.fromkeys([*names, *table.frame.columns]))
+        yield replace(table, frame=table.frame.reindex(columns=names))
+
+
+def _by_lines(blocks: Iterator[str], origin: str) -> Iterator[pa.Table]:
+    line = 1
+    for text in blocks:
+        try:
+            table = _with_arrow(text, _text_fields(text, 0), one_line_each=True)
+        except ValueError:  # a column of mixed types, or a mistake that deserves a better message
+            lines = [(number, each) for number, each in enumerate(text.split("\n"), line) if each.strip()]
+            table = _of_records([_loads(each, origin, number) for number, each in lines], origin)
+        yield table
+        line += text.count("\n")
+
+
+def _document(text: str, origin: str) -> pa.Table:
+    if re.match(r"\s*\[\s*\{", text):
+        try:
+            rows = pa.schema([("rows", pa.list_(pa.struct(_text_fields(text, text.index("{")))))])
+            table = _with_arrow(f'{{"rows":{text}}}', rows, one_line_each=False)
+            return pa.Table.from_struct_array(table["rows"].chunk(0).values)
+        except ValueError:
+            pass
+    return _of_document(_loads(text, origin, 1), origin)
+
+
+def _text_fields(text: str, start: int) -> pa.Schema:
+    """The first record's keys, in its order. Arrow would make dates of text that looks like one."""
+    record = _DECODER.raw_decode(text, start)[0]
+    if not isinstance(record, dict):
+        raise ValueError("no record")
+    return pa.schema(
+        [(key, pa.large_string() if isinstance(value, str) else pa.null()) for key, value in record.items()]
+    )
+
+
+def _with_arrow(text: str, first: pa.Schema, one_line_each: bool) -> pa.Table:
+    data = text.encode()
+    reading = pyarrow.json.ReadOptions() if one_line_each else pyarrow.json.ReadOptions(block_size=len(data))
+    parsing = pyarrow.json.ParseOptions(explicit_schema=first, newlines_in_values=not one_line_each)
+    return pyarrow.json.read_json(pa.py_buffer(data), reading, parsing)
+
+
+def _loads(text: str, origin: str, line: int) -> Any:
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"{origin}, line {line + error.lineno - 1}, character {error.colno}"
+        raise InputError(f"{place}: not valid JSON ({error.msg}). Correct it, or export it again.") from None
+
+
+def _of_document(document: Any, origin: str) -> pa.Table:
+    """The shapes that pandas and web services give a table."""
+    if not isinstance(document, dict):
+        return _of_records(document, origin)
+    values = list(document.values())
+    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
+        return _of_records([document["columns"], *document["data"]], origin)
+    wrapped = [each for each in values if isinstance(each, list) and each and isinstance(each[0], dict)]
+    if len(wrapped) == 1:
+        return _of_records(wrapped[0], origin)
+    if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
+        return pa.table({name: arrow_column(each) for name, each in document.items()})
+    if values and all(isinstance(each, dict) for each in values):
+        if (len(values) > len(values[0]) and not all(map(str.isdigit, values[0]))) or all(map(str.isdigit, document)):
+            return _of_records(values, origin)  # by row; otherwise by column
+        rows = dict.fromkeys(chain.from_iterable(values))
+        return pa.table({name: arrow_column([each.get(row) for row in rows]) for name, each in document.items()})
+    return _of_records([document], origin)
+
+
+def _of_records(records: Any, origin: str) -> pa.Table:
+    if isinstance(records, list) and records and all(isinstance(each, list) for each in records):
+        names, *rows = records
+        if all(len(row) == len(names) for row in rows) and all(isinstance(name, str) for name in names):
+            return pa.Table.from_arrays([arrow_column([row[n] for row in rows]) for n in range(len(names))], names)
+    if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
+        raise InputError(f'{origin} is JSON, but no table. Expected records, as in [{{"age": 41, "plan": "basic"}}].')
+    names = dict.fromkeys(chain.from_iterable(records))
+    if len(names) > limits.TABLE_COLUMNS:
+        raise too_many_columns(origin, len(names))
+    return pa.table({name: arrow_column([each.get(name) for each in records]) for name in names})

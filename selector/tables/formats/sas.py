@@ -1,0 +1,46 @@
+"""SAS data sets and transport files."""
+
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from selector.core.text_files import decode
+from selector.tables.files import BATCH_ROWS, NotText, TableFile
+from selector.tables.table import Table
+from selector.tables.typed import numbered, with_whole_numbers
+
+_TRANSPORT = b"HEADER RECORD"
+NAME, SUFFIXES, IS_TEXT = "a SAS file", (".sas7bdat", ".xpt"), False
+START = rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB"
+_CARD = 80
+_TRANSPORT_ZERO = 2.0**-260  # what pandas makes of a zero in a transport file
+
+
+def read(file: TableFile) -> Iterator[Table]:
+    kind = "xport" if file.head.startswith(_TRANSPORT) else "sas7bdat"
+    with file.on_disk() as path, pd.read_sas(path, format=kind, encoding=None, chunksize=BATCH_ROWS) as reader:
+        if kind == "xport":
+            reader.nobs = _count_rows(path, reader.record_start, reader.record_length)
+        yield from numbered((_tidied(frame, file) for frame in reader), file.name)
+
+
+def _count_rows(path: Path, start: int, length: int) -> int:
+    """Spaces pad a transport file to 80 bytes. pandas takes those inside the last rows for padding too."""
+    with path.open("rb") as stream:
+        last_card = stream.seek(-_CARD, io.SEEK_END)
+        end = last_card + len(stream.read().rstrip(b" "))
+    return max(-(-(end - start) // length), 0)
+
+
+def _tidied(frame: pd.DataFrame, file: TableFile) -> pd.DataFrame:
+    for name, column in frame.items():
+        if column.dtype.kind == "f":
+            frame[name] = column.mask(column == _TRANSPORT_ZERO, 0.0)
+        elif column.dtype.kind == "O":
+            codes, values = pd.factorize(column)
+            if (text := decode(b"\0".join([*values, b""]), file.layout.encodings)) is None:
+                raise NotText
+            frame[name] = pd.array(text.split("\0"), "str")[codes]  # a blank's code is -1, and the last text is ''
+    return with_whole_numbers(frame)

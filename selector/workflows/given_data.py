@@ -1,0 +1,59 @@
+"""The data that a command is given, and how to read it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from selector.core.errors import InputError
+from selector.core.query import URL, Query
+from selector.core.text_files import known_encoding
+from selector.tables.files import Layout
+from selector.tables.locations import files_of
+from selector.tables.reading import Stored
+from selector.tables.table import Spelling
+
+
+@dataclass(frozen=True)
+class GivenData:
+    where: Stored
+    spelling: Spelling
+    layout: Layout
+
+    @classmethod
+    def of(
+        cls,
+        data: Sequence[str],
+        *,
+        query: str | None,
+        sheet: str | None,
+        header: str | None,
+        encoding: str | None,
+        decimal: str | None,
+        dates: str | None,
+    ) -> "GivenData":
+        """From the command line."""
+        layout = Layout(sheet, None if header is None else _header(header), encoding and known_encoding(encoding))
+        return cls(_where(data, query), Spelling(decimal, dates), layout)
+
+    @property
+    def files(self) -> list[Path]:
+        if isinstance(self.where, Query):
+            return list(filter(None, [self.where.filled_in().sqlite_file]))
+        return files_of(self.where)
+
+
+def _where(data: Sequence[str], query: str | None) -> Stored:
+    is_url = bool(URL.match(data[0])) or data[0].startswith("${")
+    if query is None and is_url:
+        raise InputError("DATA is a URL. For a database, add --query 'select ...'; a file must be downloaded first.")
+    if query is None:
+        return [Path(each) for each in data]
+    if len(data) > 1 or not is_url:
+        raise InputError("--query needs one database URL as DATA, such as sqlite:///loans.db.")
+    return Query(data[0], query)
+
+
+def _header(text: str) -> bool | tuple[str, ...]:
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
+    return tuple(name.strip() for name in text.split(","))
