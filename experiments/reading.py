@@ -93,7 +93,7 @@ FORMATS = {
     "sav": (pyreadstat.write_sav, [pyreadstat.read_sav]),
     "xlsx": (
         lambda rows, path: rows.to_excel(path, index=False),
-        [lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()],
+        [lambda path: CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()],
     ),
     "db": (write_sqlite, [read_sqlite]),
 }

@@ -66,6 +66,7 @@ def _holding_only(table: Table, cells: dict[str, object]) -> Sequence[int]:
     words = {change(each) for each in written for change in (str, str.strip, str.lower, str.upper, str.title)}
     rows = np.arange(len(table))
     for name in [name for name, cell in cells.items() if str(cell).strip()][:2]:
-        column = table.frame[name]
-        rows = rows[(column if len(rows) == len(table) else column.iloc[rows]).isin(words - {""}).to_numpy()]
+        if len(rows):
+            column = table.frame[name]
+            rows = rows[(column if len(rows) == len(table) else column.iloc[rows]).isin(words - {""}).to_numpy()]
     return rows.tolist()

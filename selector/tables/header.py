@@ -97,8 +97,9 @@ def _without_header(rows: Rows, file: TableFile, given: Sequence[str]) -> Header
 def _with_subheaders(rows: Rows, header: Header, origin: str) -> Header:
     """Rows of long names, questions or units stand under some headers."""
     under = rows[header.body :]
+    repeats = [list(row) for row in under].count(list(header.rows[0]))
     for count in range(MOST_SUBHEADERS, 0, -1):
-        if under[count:] and all(_is_subheader(row, under[count:]) for row in under[:count]):
+        if under[count:] and all(_is_subheader(row, under[count:], repeats) for row in under[:count]):
             message = f"{origin}: took {listing(_filled(under[0]), 4)} for a further row of the header, and skipped it."
             notices = (Note("second_header", message),)
             return Header(header.names, header.unnamed, header.body + count, [*header.rows, *under[:count]], notices)
@@ -115,16 +116,16 @@ def _beside_their_columns(row: Sequence[object], below: Rows) -> list[tuple[str,
     return [(cell, values) for cell, values in pairs if cell not in NO_VALUE and values]
 
 
-def _is_subheader(row: Sequence[object], below: Rows) -> bool:
+def _is_subheader(row: Sequence[object], below: Rows, header_repeats: int) -> bool:
     """Words where numbers follow, and nothing that comes again. One word alone may be a remark in a row of data."""
-    if any(map(_is_measure, row)):
+    if any(map(_is_measure, row)) or list(below).count(row) > header_repeats:
         return False
     pairs = _beside_their_columns(row, below)
     if any(cell in values and len(set(values)) < len(values) for cell, values in pairs):
         return False
     over_numbers = sum(_are_measures(values) for _, values in pairs)
     over_categories = sum(len(set(values)) <= len(values) / 5 and not _are_measures(values) for _, values in pairs)
-    return len(below) > 1 and over_numbers + over_categories >= 2
+    return len(below) > 1 and over_numbers + over_categories >= (2 if over_numbers else 3)
 
 
 def _is_data(row: Sequence[object], below: Rows, keys: frozenset[str]) -> bool:

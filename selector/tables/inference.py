@@ -18,6 +18,7 @@ from selector.tables.numbers import parse_numbers
 from selector.tables.screening import ID_LIKE, NESTED, reason_to_leave_out, varies
 from selector.tables.spans import Span
 from selector.tables.table import Table, as_text, is_text, matches
+from selector.tables.threads import by_column
 from selector.tables.typed import first_value
 
 EXACT = "exact"  # the type of a category in which case matters
@@ -44,14 +45,17 @@ def infer_features(
     """The features, the columns left out with the reason for each, and notices about how cells were read."""
     typed, left_out, notices = [], {}, []
     merged: dict[str, list[str]] = {}
-    for name in names:
+
+    def read_and_screen(name: str) -> tuple[_Read | None, str | None]:
         if name not in keep and _is_nested(table, name):
-            left_out[name] = NESTED
-            typed.append((Column(name, "unused"), np.array([])))
-            continue
+            return None, NESTED
         read = _read(table, name, types.get(name), choose_apart)
-        if name not in keep and (reason := reason_to_leave_out(read.column, read.values)):
-            left_out[name] = reason
+        reason = None if name in keep else reason_to_leave_out(read.column, read.values)
+        return None if reason else read, reason
+
+    for name, (read, reason) in zip(names, by_column(read_and_screen, names, len(table)), strict=True):
+        if read is None:
+            left_out[name] = str(reason)
             typed += [] if reason == ID_LIKE else [(Column(name, "unused"), np.array([]))]
             continue
         typed.append((read.column, read.values))

@@ -8,6 +8,7 @@ from types import ModuleType
 from urllib.parse import unquote
 
 from selector.core.errors import InputError, describe
+from selector.core.garbage import rare_collections
 from selector.core.labels import plain
 from selector.core.plugins import modules_of
 from selector.core.query import Query
@@ -24,6 +25,7 @@ Stored = Sequence[Path] | Query  # where a table lives
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
 
 
+@rare_collections()
 def read_table(where: Stored, known: Sequence[str], spelling: Spelling, layout: Layout = Layout()) -> Table:
     return joined(_batches(where, known, spelling, layout, in_batches=False), _name(where))
 

@@ -60,15 +60,15 @@ def with_tabs(blocks: Iterator[str], spacing: Spacing, origin: str) -> Iterator[
 
 
 def _split(text: str) -> str:
-    data = np.frombuffer(f"\n{text}\n".encode(), np.uint8)
-    is_gap = (data == ord(" ")) | (data == ord("\t"))
+    data = np.frombuffer(f"\n{text}\n".replace("\t", " ").encode(), np.uint8)
+    is_gap = data == ord(" ")
     if '"' in text:
         is_gap &= ~np.logical_xor.accumulate(data == ord('"'))
-    kept = ~(is_gap & np.roll(is_gap, 1))  # one of each run
-    data, is_gap = data[kept], is_gap[kept]
-    is_end = data == ord("\n")
-    data[is_gap] = ord("\t")
-    return data[~(is_gap & (np.roll(is_end, 1) | np.roll(is_end, -1)))][1:-1].tobytes().decode()
+    # The last space of each run becomes a tab, unless the line ends there.
+    is_spare = is_gap[:-1] & (is_gap[1:] | (data[1:] == ord("\n")))
+    tabbed = data - is_gap.view(np.uint8) * np.uint8(ord(" ") - ord("\t"))
+    kept = pa.array(tabbed[:-1]).filter(pa.array(~is_spare))  # several times faster than numpy's
+    return kept.to_numpy().tobytes().replace(b"\n\t", b"\n")[1:].decode()
 
 
 def _cut(text: str, cuts: Sequence[int], origin: str, first_line: int) -> str:

@@ -88,9 +88,10 @@ def _sums_up_unnamed(table: Table, is_whole: bool) -> bool:
 
 
 def _may_be_sums(table: Table) -> bool:
-    """A glance at the last rows, which spares most files the adding up. A sum has more digits than its terms."""
+    """A glance at the last rows, which spares most files the adding up."""
     tail = table.part(slice(-GLANCE, None))
-    return any(each.stands_out for each in _verdicts(tail, len(tail) - 1, is_whole=True))
+    verdicts = _verdicts(tail, len(tail) - 1, is_whole=True)
+    return sum(each.stands_out for each in verdicts) >= min(max(len(verdicts), 1), 2)
 
 
 def _verdicts(table: Table, row: int, is_whole: bool) -> list[_Verdict]:
@@ -117,4 +118,4 @@ def _verdict(value: float, above: np.ndarray, is_whole: bool) -> _Verdict:
     rounding = 0.0 if not (above % 1).any() else 0.005 * np.sqrt(len(above))  # the terms may be shown rounded
     is_sum = abs(value - total) <= min(rounding, 0.01 * abs(total)) + 1e-9 * abs(total)
     is_mean = abs(value - above.mean()) <= 0.01 * above.std() or value == len(above)
-    return _Verdict(bool(is_sum), bool(is_mean), bool(abs(value) > largest))
+    return _Verdict(bool(is_sum), bool(is_mean), bool(abs(value) > 1.2 * largest))

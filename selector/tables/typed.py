@@ -59,12 +59,14 @@ def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     """For formats that have no integers, whose users see 1 and not 1.0."""
 
     def are_whole(numbers: np.ndarray) -> bool:
-        return not ((numbers % 1 > 0) | (np.abs(numbers) >= 2**53)).any()
+        return not ((np.floor(numbers) < numbers) | (np.abs(numbers) >= 2**53)).any()
 
     floats = {name: column.to_numpy() for name, column in frame.items() if column.dtype.kind == "f"}
-    with np.errstate(invalid="ignore"):
-        whole = [name for name, numbers in floats.items() if are_whole(numbers[:100]) and are_whole(numbers)]
-    return frame.astype({name: "Int64" if np.isnan(floats[name]).any() else "int64" for name in whole})
+    whole = [name for name, numbers in floats.items() if are_whole(numbers[:100]) and are_whole(numbers)]
+    frame = frame.copy(deep=False)
+    for name in whole:
+        frame[name] = frame[name].astype("Int64" if np.isnan(floats[name]).any() else "int64")
+    return frame
 
 
 def with_value_labels(frame: pd.DataFrame, labels: Mapping[str, Mapping[Any, str]]) -> pd.DataFrame:

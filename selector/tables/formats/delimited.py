@@ -17,6 +17,7 @@ from selector.tables.files import TableFile, whole_lines
 from selector.tables.header import HEAD_ROWS, Header, Rows, find_header, is_few, read_header, spill_notice
 from selector.tables.spaced import find_spacing, with_tabs
 from selector.tables.table import Table, header_names, too_many_columns
+from selector.tables.threads import read_ahead
 
 NAME, SUFFIXES, START, IS_TEXT = "text", (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".psv"), None, True
 SEPARATORS = ",;\t|"
@@ -44,7 +45,7 @@ def _tables(file: TableFile) -> Iterator[Table]:
         skipped = sum(1 + "".join(row).count("\n") for row in rows[: header.body])
         body = chain(["".join(first.split("\n", skipped)[skipped:])], blocks)
         yield from without_extra_rows(
-            _batches(body, separator, header, file.name, skipped + 1), header, file.in_batches
+            _batches(read_ahead(body), separator, header, file.name, skipped + 1), header, file.in_batches
         )
 
 
@@ -136,10 +137,10 @@ def _filled(group: RowGroup, start: int) -> np.ndarray:
 
 
 def _without_blank_rows(table: Table) -> Table:
-    blank = np.ones(len(table), bool)
+    blank = np.flatnonzero(table.frame.iloc[:, 0] < "!")  # empty, or starting with a space
     for _, column in table.frame.items():
-        blank &= (column.str.strip() == "").to_numpy()
-        if not blank.any():
+        if not len(blank):
             return table
-    kept = np.flatnonzero(~blank)
+        blank = blank[(column.iloc[blank].str.strip() == "").to_numpy()]
+    kept = np.delete(np.arange(len(table)), blank)
     return replace(table.part(kept), blank_rows=int(np.sum(np.diff(kept) - 1)))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -14,11 +15,13 @@ from selector.core import limits
 from selector.core.errors import InputError
 from selector.tables.files import TableFile, whole_lines
 from selector.tables.table import Table, too_many_columns
+from selector.tables.threads import read_ahead
 from selector.tables.typed import arrow_column, numbered
 
 NAME, SUFFIXES, IS_TEXT = "JSON", (".json", ".jsonl", ".ndjson"), True
 START = rb'(\xef\xbb\xbf)?\s*(\[\s*[\[{]|\{\s*")'
 _OBJECT_AFTER_OBJECT = re.compile(r"\}[ \t]*\n\s*\{")  # within one document, a comma would stand between
+_BETWEEN_RECORDS = re.compile(r"\} *, *\{")
 _DECODER = json.JSONDecoder()
 
 
@@ -26,7 +29,7 @@ def read(file: TableFile) -> Iterator[Table]:
     blocks = file.text_blocks()
     first = next(blocks, "")
     if _OBJECT_AFTER_OBJECT.search(first) or (file.suffix in SUFFIXES[1:] and not first.lstrip().startswith("[")):
-        parts = _by_lines(whole_lines(chain([first], blocks), file.name), file.name)
+        parts = _by_lines(read_ahead(whole_lines(chain([first], blocks), file.name)), file.name)
     else:
         parts = iter([_document(file.whole_text(chain([first], blocks)), file.name)])
     names: list[str] = []
@@ -40,7 +43,7 @@ def _by_lines(blocks: Iterator[str], origin: str) -> Iterator[pa.Table]:
     line = 1
     for text in blocks:
         try:
-            table = _with_arrow(text, _text_fields(text, 0), one_line_each=True)
+            table = _with_arrow(text)
         except ValueError:  # a column of mixed types, or a mistake that deserves a better message
             lines = [(number, each) for number, each in enumerate(text.split("\n"), line) if each.strip()]
             table = _of_records([_loads(each, origin, number) for number, each in lines], origin)
@@ -49,31 +52,20 @@ def _by_lines(blocks: Iterator[str], origin: str) -> Iterator[pa.Table]:
 
 
 def _document(text: str, origin: str) -> pa.Table:
-    if re.match(r"\s*\[\s*\{", text):
-        try:
-            rows = pa.schema([("rows", pa.list_(pa.struct(_text_fields(text, text.index("{")))))])
-            table = _with_arrow(f'{{"rows":{text}}}', rows, one_line_each=False)
-            return pa.Table.from_struct_array(table["rows"].chunk(0).values)
-        except ValueError:
-            pass
+    if (listed := text.strip()).startswith("[") and listed.endswith("]") and re.match(r"\[\s*\{", listed):
+        # As lines, the records are parsed on all cores. A cut within a text or a nested list makes Arrow raise.
+        with suppress(ValueError):
+            return _with_arrow(_BETWEEN_RECORDS.sub("}\n{", listed[1:-1].replace("\n", " ")))
     return _of_document(_loads(text, origin, 1), origin)
 
 
-def _text_fields(text: str, start: int) -> pa.Schema:
-    """The first record's keys, in its order. Arrow would make dates of text that looks like one."""
-    record = _DECODER.raw_decode(text, start)[0]
-    if not isinstance(record, dict):
-        raise ValueError("no record")
-    return pa.schema(
-        [(key, pa.large_string() if isinstance(value, str) else pa.null()) for key, value in record.items()]
-    )
-
-
-def _with_arrow(text: str, first: pa.Schema, one_line_each: bool) -> pa.Table:
-    data = text.encode()
-    reading = pyarrow.json.ReadOptions() if one_line_each else pyarrow.json.ReadOptions(block_size=len(data))
-    parsing = pyarrow.json.ParseOptions(explicit_schema=first, newlines_in_values=not one_line_each)
-    return pyarrow.json.read_json(pa.py_buffer(data), reading, parsing)
+def _with_arrow(lines: str) -> pa.Table:
+    """Raises ValueError for what Arrow cannot read."""
+    first = _DECODER.raw_decode(lines, lines.index("{"))[0]
+    # Arrow would make dates of text that looks like one.
+    stated = pa.schema([(key, pa.large_string()) for key, value in first.items() if isinstance(value, str)])
+    table = pyarrow.json.read_json(pa.py_buffer(lines.encode()), parse_options=pyarrow.json.ParseOptions(stated))
+    return table.select(list(dict.fromkeys([*first, *table.column_names])))
 
 
 def _loads(text: str, origin: str, line: int) -> Any:

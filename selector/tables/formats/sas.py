@@ -9,7 +9,7 @@ import pandas as pd
 from selector.core.text_files import decode
 from selector.tables.files import BATCH_ROWS, NotText, TableFile
 from selector.tables.table import Table
-from selector.tables.typed import numbered, with_whole_numbers
+from selector.tables.typed import first_value, numbered, with_whole_numbers
 
 _TRANSPORT = b"HEADER RECORD"
 NAME, SUFFIXES, IS_TEXT = "a SAS file", (".sas7bdat", ".xpt"), False
@@ -20,7 +20,8 @@ _TRANSPORT_ZERO = 2.0**-260  # what pandas makes of a zero in a transport file
 
 def read(file: TableFile) -> Iterator[Table]:
     kind = "xport" if file.head.startswith(_TRANSPORT) else "sas7bdat"
-    with file.on_disk() as path, pd.read_sas(path, format=kind, encoding=None, chunksize=BATCH_ROWS) as reader:
+    encoding = None if kind == "xport" else file.layout.encoding or "infer"  # a transport file does not name its own
+    with file.on_disk() as path, pd.read_sas(path, format=kind, encoding=encoding, chunksize=BATCH_ROWS) as reader:
         if kind == "xport":
             reader.nobs = _count_rows(path, reader.record_start, reader.record_length)
         yield from numbered((_tidied(frame, file) for frame in reader), file.name)
@@ -36,9 +37,9 @@ def _count_rows(path: Path, start: int, length: int) -> int:
 
 def _tidied(frame: pd.DataFrame, file: TableFile) -> pd.DataFrame:
     for name, column in frame.items():
-        if column.dtype.kind == "f":
+        if column.dtype.kind == "f" and (column == _TRANSPORT_ZERO).any():
             frame[name] = column.mask(column == _TRANSPORT_ZERO, 0.0)
-        elif column.dtype.kind == "O":
+        elif isinstance(first_value(column), bytes):
             codes, values = pd.factorize(column)
             if (text := decode(b"\0".join([*values, b""]), file.layout.encodings)) is None:
                 raise NotText
