@@ -18,7 +18,7 @@ import selector
 from selector.config.schema import Config
 from selector.config.source import open_config
 from selector.core.actions import REVIEW, TRUE_CLASS, Actions
-from selector.core.costs import CostColumn, Costs
+from selector.core.costs import CostFormula, Costs
 from selector.core.goal import Goal
 from selector.core.problem import Problem
 from selector.workflows.plan import make_plan
@@ -129,7 +129,7 @@ def problem(truth, miss=5.0, alarm=1.0, costs=None, prevalence=None, weights=Non
 
 def missed_amounts(fixed, amounts):
     """Costs under which a miss also costs the row's own amount."""
-    return Costs(np.array(fixed, float), (CostColumn(1, 0, "amount"),), {"amount": np.asarray(amounts)})
+    return Costs(np.array(fixed, float), (CostFormula(1, 0, "amount"),)).on({"amount": np.asarray(amounts, float)})
 
 
 def calibrated(seed, size=600):

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -10,22 +10,29 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from selector.config.constraints import Constraints, read_constraints
-from selector.config.costs import check_direction
-from selector.config.problem import build_problem
+from selector.config.constraints import Constraints, read_constraints, read_prices
+from selector.config.cost_cells import check_direction
+from selector.config.problem import assumptions_of, build_problem, check_names, formulas_of
 from selector.config.schema import Ranked
 from selector.config.source import open_config
 from selector.core import limits
 from selector.core.actions import REVIEW, Actions
-from selector.core.constraints import limits_of
-from selector.core.costs import CostColumn, Costs, zero_one
+from selector.core.costs import CostFormula, Costs, zero_one
 from selector.core.documents import Json, as_json
 from selector.core.errors import InputError, SelectorWarning, listing
+from selector.core.goal import Goal
 from selector.core.labels import Classes, plain, side_by_side
+from selector.core.problem import Problem
 from selector.core.record import Rows
-from selector.core.sweep import sweep
+from selector.core.sweep import Sweep, sweep
+from selector.data.cost_columns import check_amounts, read_inputs
+from selector.data.outside import action_indices
+from selector.data.target import class_indices
+from selector.decision.confidence import require_enough_rows, with_confidence
 from selector.ranking.baselines import baselines_of
 from selector.ranking.figures import figures_of
+from selector.tables.table import Spelling
+from selector.tables.typed import given_table
 
 
 def confusion_metrics(
@@ -36,27 +43,52 @@ def confusion_metrics(
     positive: Any = None,
     beta: float | None = None,
     average: str = "macro",
+    sample_weight: ArrayLike | None = None,
+    columns: Any = None,
 ) -> Json:
-    """The confusion matrix (actual -> predicted -> count) and every figure that follows from it."""
+    """The confusion matrix (actual -> predicted -> count) and every figure that follows from it.
+
+    `y_pred` may hold the names of actions. `columns` is a table with the columns that formulas in `costs` name.
+    """
     settings = {"costs": costs, "beta": beta, "average": average, "rank_by": "cost" if costs else "f1"}
     source = open_config(settings)
     config = source.validate(Ranked)
     truth, decided = pd.Series(_labels(y_true, "y_true")), pd.Series(_labels(y_pred, "y_pred"))
     if len(truth) != len(decided):
         raise InputError(f"expected two equally long arrays of labels, found {len(truth)} and {len(decided)}.")
-    reviewed = (decided == REVIEW) & bool(config.costs and config.costs.review is not None)
-    classes = _classes([*truth.unique().tolist(), *decided[~reviewed].unique().tolist()], positive, config)
-
-    def indices(labels: pd.Series) -> np.ndarray:
-        """`review` is the action after the classes."""
-        codes, found = pd.factorize(labels)
-        known = [classes.index(label) for label in found]
-        return np.array([len(classes.labels) if index is None else index for index in known])[codes]
-
+    named = config.costs and config.costs.actions
+    is_action = (decided == REVIEW) & bool(config.costs and config.costs.review is not None) | bool(named)
+    classes = _classes([*truth.unique().tolist(), *decided[~is_action].unique().tolist()], positive, config)
+    table = given_table({"y_true": truth, "y_pred": decided}, Spelling())
+    weights = None if sample_weight is None else row_weights(sample_weight, len(truth))
     with source.locating():
-        problem = build_problem(config, Rows(classes, np.arange(len(truth)), indices(truth)))
-        check_direction(problem.mean_costs)
-    return as_json(figures_of(indices(decided), problem, baselines_of(problem)))
+        indices = class_indices(table, "y_true", classes, blanks_allowed=False)
+        values = _formula_inputs(config, columns, len(truth))
+        problem = build_problem(config, Rows(classes, np.arange(len(truth)), indices, weights, values))
+    actions = action_indices(table, "y_pred", classes, problem.actions)
+    return as_json(figures_of(actions, problem, baselines_of(problem)))
+
+
+def _formula_inputs(config: Ranked, columns: Any, rows: int) -> dict[str, np.ndarray]:
+    if columns is None:
+        return {}
+    table = given_table(columns, Spelling())
+    if len(table) != rows:
+        raise InputError(f"expected `columns` to have {rows:,} rows, one for each label, found {len(table):,}.")
+    check_names(config, list(table.frame.columns))
+    formulas = [formula.assuming(assumptions_of(config)) for _, formula in formulas_of(config)]
+    values = read_inputs(table, {source: True for formula in formulas for source in formula.inputs})
+    as_costs = Costs(np.zeros((1, 1)), tuple(CostFormula(0, 0, each.text) for each in formulas if each.inputs))
+    check_amounts(table, as_costs, values, None)
+    return values
+
+
+def row_weights(given: ArrayLike, rows: int) -> np.ndarray:
+    weights = _numbers(given, "sample_weight", rows)
+    if weights.min() < 0 or not weights.any():
+        found = f"found {weights.min():g}" if weights.any() else "but all are zero"
+        raise InputError(f"expected each weight in `sample_weight` to be zero or more, and some above zero, {found}.")
+    return weights
 
 
 def _labels(given: ArrayLike, name: str) -> np.ndarray:
@@ -114,11 +146,7 @@ def _classes(seen: list[Any], positive: Any, config: Ranked) -> Classes:
     """The labels seen, and those that the arguments name, since a small batch may lack some."""
     if len(set(seen)) > limits.CLASSES:
         raise InputError(f"there are {len(set(seen)):,} classes, over the limit of {limits.CLASSES}.")
-    named = [
-        name
-        for actual, row in (config.costs.actual if config.costs else {}).items()
-        for name in (actual, *row.predicted)
-    ]
+    named = config.costs.named_classes if config.costs else []
     present = Classes(tuple(dict.fromkeys(seen)))
     unnamed = [label for label in present.names if Classes(tuple(named)).index(label) is None]
     for name in named:
@@ -153,8 +181,14 @@ def cost_scorer(costs: Mapping[str, Any], *, positive: Any = None) -> Callable[.
     return make_scorer(_mean_cost, greater_is_better=False, costs=costs, pos_label=positive)
 
 
-def _mean_cost(y_true: ArrayLike, y_pred: ArrayLike, costs: Mapping[str, Any], pos_label: Any = None) -> float:
-    return confusion_metrics(y_true, y_pred, costs, positive=pos_label)["cost"]
+def _mean_cost(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    costs: Mapping[str, Any],
+    pos_label: Any = None,
+    sample_weight: ArrayLike | None = None,
+) -> float:
+    return confusion_metrics(y_true, y_pred, costs, positive=pos_label, sample_weight=sample_weight)["cost"]
 
 
 @dataclass(frozen=True)
@@ -173,13 +207,14 @@ def tune_threshold(
     false_negative: ArrayLike = 1.0,
     false_positive: ArrayLike = 1.0,
     positive: Any = 1,
-    **constraints: float | None,
+    sample_weight: ArrayLike | None = None,
+    **constraints: Any,
 ) -> Cut:
     """The exact cheapest threshold on these rows; among equals, the one that flags fewest.
 
     Each cost is a number, or one for each row. `constraints` are those of the config, such as `min_recall=0.9`.
-    They hold on these rows; if they cannot, the result is the closest rule, with `feasible` false.
-    The cost is optimistic for new rows.
+    They hold on these rows, or with `confidence` on new ones. If they cannot, the result is the closest rule,
+    with `feasible` false. The cost is optimistic for new rows.
     """
     labels = _labels(y_true, "y_true")
     values, truth = _numbers(scores, "scores", len(labels)), _is_positive(labels, positive).view(np.int8)
@@ -188,18 +223,47 @@ def tune_threshold(
     check_direction(zero_one(2) * [[alarm.max()], [miss.max()]])
     if miss.ndim or alarm.ndim:
         by_row = {"miss": np.broadcast_to(miss, values.shape), "alarm": np.broadcast_to(alarm, values.shape)}
-        costs = Costs(np.zeros((2, 2)), (CostColumn(1, 0, "miss"), CostColumn(0, 1, "alarm")), by_row)
+        costs = Costs(np.zeros((2, 2)), (CostFormula(1, 0, "miss"), CostFormula(0, 1, "alarm")), by_row)
     else:
         costs = Costs(zero_one(2) * [[alarm], [miss]])
-    swept = sweep(values, truth, costs)
+    weights = None if sample_weight is None else row_weights(sample_weight, len(labels))
+    swept = sweep(values, truth, costs, weights)
     total = swept.added_cost(0)
     total += swept.added_cost(1)
 
-    feasible = True
+    cut, feasible = _last_lowest(total), True
     if constraints:
-        classes = Classes(("negative", "positive"))
-        stated = read_constraints(open_config(constraints).validate(Constraints), classes)
-        violation = limits_of(stated, Actions.of_classes(classes.names)).shortfalls(swept.confusion().counts).sum(1)
-        feasible, total = not violation.min(), np.where(violation == violation.min(), total, np.inf)
-    cut = np.flatnonzero(total == total.min())[-1]
-    return Cut(float(swept.threshold(np.array(cut))), float(total[cut] + swept.base_costs.sum()), bool(feasible))
+        cut, feasible = _constrained_cut(swept, total, values, _threshold_problem(truth, costs, weights, constraints))
+    return Cut(float(swept.threshold(np.array(cut))), float(total[cut] + swept.base_costs.sum()), feasible)
+
+
+def _last_lowest(total: np.ndarray) -> int:
+    return int(np.flatnonzero(total == total.min())[-1])
+
+
+def _threshold_problem(truth: np.ndarray, costs: Costs, weights: np.ndarray | None, constraints: Json) -> Problem:
+    classes = Classes(("negative", "positive"))
+    actions, source = Actions.of_classes(classes.names), open_config(constraints)
+    section = source.validate(Constraints)
+    prices = read_prices(section, actions, {})
+    if prices and prices.formulas:
+        raise InputError("there are no columns here, so give the prices as numbers.")
+    goal = Goal(constraints=read_constraints(section, classes, actions), confidence=section.confidence)
+    problem = Problem(truth, actions, replace(costs, prices=prices), goal, weights)
+    require_enough_rows(problem)
+    return problem
+
+
+def _constrained_cut(swept: Sweep, total: np.ndarray, scores: np.ndarray, problem: Problem) -> tuple[int, bool]:
+    achieved = problem.achieved_by(swept.confusion().counts)
+
+    def best_for(bounds: np.ndarray) -> tuple[int, np.ndarray, bool]:
+        violation = problem.limits.shortfalls(achieved, bounds).sum(1)
+        cut = _last_lowest(np.where(violation == violation.min(), total, np.inf))
+        return cut, (scores >= swept.threshold(np.array(cut))).astype(np.int16), not violation.min()
+
+    if problem.goal.confidence is None:
+        cut, _, feasible = best_for(problem.limits.bounds)
+        return cut, feasible
+    cut, violation = with_confidence(problem, best_for)
+    return cut, not violation

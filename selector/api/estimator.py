@@ -12,13 +12,14 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, column_or_1d, validate_data
 
+from selector.api.arrays import row_weights
 from selector.api.runs import run
 from selector.core.errors import InputError, SelectorWarning
 from selector.tables.sparse import canonical
 from selector.tables.table import Spelling, Table
 from selector.tables.typed import as_frame, given_table, has_named_columns
 
-_TARGET, _GROUP = "(target)", "(group)"
+_TARGET, _GROUP, _WEIGHT = "(target)", "(group)", "(weight)"
 
 
 class CostSelector(ClassifierMixin, BaseEstimator):
@@ -29,7 +30,8 @@ class CostSelector(ClassifierMixin, BaseEstimator):
     -1 uses every core.
 
     After `fit`: `classes_`, `best_name_`, `threshold_`, `leaderboard_`, `results_` and `model_`.
-    `predict` follows the costs, so it need not be the most probable class.
+    `predict` follows the costs, so it need not be the most probable class. It gives the names of any
+    actions that are no classes.
     """
 
     def __init__(
@@ -45,6 +47,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         threshold: dict[str, Any] | None = None,
         constraints: dict[str, Any] | None = None,
         search: dict[str, Any] | None = None,
+        monotone: dict[str, str] | None = None,
         n_jobs: int | None = None,
         random_state: int | None = None,
     ) -> None:
@@ -58,6 +61,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         self.threshold = threshold
         self.constraints = constraints
         self.search = search
+        self.monotone = monotone
         self.n_jobs = n_jobs
         self.random_state = random_state
 
@@ -71,8 +75,8 @@ class CostSelector(ClassifierMixin, BaseEstimator):
     def _for_two_classes(self) -> bool:
         return isinstance(self.costs, dict) and "false_negative" in self.costs
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Rows that share a value in `groups` are never split."""
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Rows that share a value in `groups` are never split. A row of `sample_weight` 3 counts as three rows."""
         if y is None:
             raise InputError("CostSelector requires y to be passed, but the target y is None.")
         table = self._table(X, reset=True)
@@ -92,6 +96,8 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         extra = {_TARGET: labels}
         if groups is not None:
             extra[_GROUP], config["validation"]["group"] = np.asarray(groups), _GROUP
+        if sample_weight is not None:
+            extra[_WEIGHT], config["data"]["weight"] = row_weights(sample_weight, len(labels)), _WEIGHT
         if not has_named_columns(X):  # the caller chose these columns, so none is second-guessed
             config["data"]["keep"] = list(table.frame.columns)
         result = run(config, replace(table, frame=table.frame.assign(**extra)))
@@ -121,7 +127,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
                 positive = self.classes_[1]
         shared = {name: getattr(self, name) for name in ("rank_by", "beta", "average", "constraints", "search")}
         return shared | {
-            "data": {"target": _TARGET, "positive": positive},
+            "data": {"target": _TARGET, "positive": positive, "monotone": self.monotone},
             "costs": costs,
             "candidates": candidates,
             "threshold": threshold,
@@ -144,7 +150,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         check_is_fitted(self, "model_")
         decided = self.model_.predict(self._table(X, reset=False))
-        return decided if (self.costs or {}).get("review") is not None else decided.astype(self.classes_.dtype)
+        return decided.astype(self.classes_.dtype) if self.model_.description.actions.are_classes else decided
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities, in the order of `classes_`."""

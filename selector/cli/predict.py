@@ -28,6 +28,9 @@ def predict(
     top: Annotated[
         int | None, typer.Option(metavar="N", help="Keep only the N flags or reviews that save most.")
     ] = None,
+    budget: Annotated[
+        float | None, typer.Option(metavar="AMOUNT", help="Spend at most this on these rows, where it saves most.")
+    ] = None,
     ids: Annotated[list[str] | None, typer.Option("--id", metavar="COL", help="Copy a column to the output.")] = None,
     trust: Trust = None,
     query: Query = None,
@@ -47,5 +50,5 @@ def predict(
     given = GivenData.of(data, query=query, sheet=sheet, header=header, encoding=encoding, decimal=decimal, dates=dates)
     target = out or sys.stdout.buffer
     with redirect_stdout(sys.stderr):  # the user's estimator may print
-        notices = predict_file(folder, given, target, trust or (), ids or (), top)
+        notices = predict_file(folder, given, target, trust or (), ids or (), top, budget)
     terminal.show_notices(notices)

@@ -6,17 +6,22 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from selector.config.fields import Name, Names, Number, Section, shape
 from selector.core.errors import InputError
+from selector.core.labels import as_number
 
 PORTFOLIO = ("ridge_logistic", "spline_logistic", "entropy_forest", "lightgbm_small", "lightgbm_pairs")
 PORTFOLIO_BLEND = "blend"
 
 Tuner = Literal["optuna", "exact", "formula"]
+Cutoff = Annotated[
+    Annotated[Number, Tag("<single>")] | Annotated[str, Tag("<grade>")],
+    Discriminator(lambda value: "<grade>" if isinstance(value, str) and as_number(value) is None else "<single>"),
+]
 
 
 class Threshold(Section):
     tuner: Tuner = "optuna"
-    fixed: Number | None = None
-    """A cut-off on the uncalibrated score, used as it is."""
+    fixed: Cutoff | None = None
+    """A cut-off on the uncalibrated score, or a grade, used as it is."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -64,7 +69,7 @@ class Step(Section):
 
 _KEYS_BY_KIND = {
     "blend": {"blend", "threshold"},
-    "scores": {"scores", "higher_is", "threshold"},
+    "scores": {"scores", "higher_is", "grades", "threshold"},
     "labels": {"labels"},
     "model": {"model", "params", "search", "steps", "weights", "preprocess", "threshold"},
 }
@@ -84,8 +89,10 @@ class Candidate(Section):
     """The column of scores made elsewhere, or a column for each class."""
     higher_is: Name | None = None
     """The class that a high score points to. Defaults to the positive class."""
+    grades: Names = ()
+    """The values of a column of ordered grades, from the lowest score to the highest. Letters need no list."""
     labels: Name | None = None
-    """The column of decisions made elsewhere."""
+    """The column of decisions made elsewhere: classes, or the names of actions."""
     threshold: Threshold | None = None
 
     @property

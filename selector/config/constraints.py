@@ -1,11 +1,15 @@
 """The `constraints` section, which has one key for each kind of constraint."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import Discriminator, Tag, create_model
+from pydantic import Discriminator, Field, Tag, create_model
 
-from selector.config.fields import Name, Section, Share, shape
+from selector.config.amounts import Amount, as_costs
+from selector.config.fields import Count, Name, Section, Share, shape
+from selector.core.actions import Actions
 from selector.core.constraints import KINDS, Constraint
+from selector.core.costs import Costs
 from selector.core.errors import InputError
 from selector.core.labels import Classes
 
@@ -14,33 +18,69 @@ ShareByClass = Annotated[
 ]
 
 
+class Budget(Section):
+    per_row: Count | None = None
+    """The most that may be spent, for each row scored. Without it, only `predict --budget` uses the prices."""
+    prices: dict[Name, Amount] = Field(min_length=1)
+    """Action -> what it takes from the budget. The others are free."""
+
+
+class _Settings(Section):
+    confidence: Annotated[float, Field(ge=0.5, le=0.9999)] | None = None
+    """The chance with which each constraint must hold on new data."""
+    budget: Budget | None = None
+
+
+_FORMS: dict[str, Any] = {"positive": Share, "class": ShareByClass, "action": dict[Name, Share]}
 _KEYS: dict[str, Any] = {
-    name: ((ShareByClass if kind.per_class else Share) | None, None) for name, kind in KINDS.items()
+    name: (_FORMS[kind.subject] | None, None) for name, kind in KINDS.items() if kind.subject != "money"
 }
 
 if TYPE_CHECKING:
-    Constraints = Section  # a type checker cannot follow a class that is made at run time
+    Constraints = _Settings  # a type checker cannot follow a class that is made at run time
 else:
-    Constraints = create_model("Constraints", __base__=Section, **_KEYS)
+    Constraints = create_model("Constraints", __base__=_Settings, **_KEYS)
 
 
 def bounds_of(section: Constraints) -> dict[str, float | dict[str, float]]:
-    return {name: bound for name, bound in section if bound is not None}
+    """By kind."""
+    bounds: dict[str, Any] = dict(section) | {"budget": section.budget and section.budget.per_row}
+    return {name: bounds[name] for name in KINDS if bounds[name] not in (None, {})}
 
 
-def read_constraints(section: Constraints, classes: Classes) -> tuple[Constraint, ...]:
+def read_constraints(section: Constraints, classes: Classes, actions: Actions) -> tuple[Constraint, ...]:
     found = []
     for kind, bound in bounds_of(section).items():
-        key = ("constraints", kind)
-        if isinstance(bound, dict):
+        key, subject = ("constraints", kind), KINDS[kind].subject
+        if isinstance(bound, dict) and subject == "action":
+            found += [
+                Constraint(kind, most, of_action=actions.find(name, (*key, name))) for name, most in bound.items()
+            ]
+        elif isinstance(bound, dict):
             found += [Constraint(kind, value, classes.find(name, (*key, name))) for name, value in bound.items()]
-        elif classes.positive is not None:
+        elif classes.positive is not None or subject == "money":
             found.append(Constraint(kind, bound))
         else:
-            by_class = " or ".join(name for name, each in KINDS.items() if each.per_class)
+            by_class = " or ".join(name for name, each in KINDS.items() if each.subject == "class")
             raise InputError(
                 f"with {len(classes.names)} classes there is no positive one. Use {by_class} and name the class, "
-                "as in {CLASS: 0.9}.",
+                "as in {CLASS: 0.9}, or max_share and name the action.",
                 key,
             )
+    if section.confidence and not found:
+        raise InputError(
+            "there is no constraint to be confident of. Add one, or remove it.", ("constraints", "confidence")
+        )
     return tuple(found)
+
+
+def read_prices(section: Constraints, actions: Actions, assumptions: Mapping[str, float]) -> Costs | None:
+    """No formula is worked out yet."""
+    if section.budget is None:
+        return None
+    key = ("constraints", "budget", "prices")
+    cells = [((0, actions.find(name, (*key, name))), amount) for name, amount in section.budget.prices.items()]
+    prices = as_costs(cells, (1, len(actions.names)), assumptions, key)
+    if prices.fixed.min() < 0:
+        raise InputError(f"expected prices of 0 or more, found {prices.fixed.min():g}. A gain goes in `costs`.", key)
+    return prices

@@ -6,6 +6,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from selector.core.errors import InputError, suggestion
 
+LARGEST = 1e15
+
 
 def as_text(value: Any) -> Any:
     """Names and labels are text, even where YAML read them as a number or a truth value."""
@@ -26,11 +28,11 @@ def _listed(value: Any) -> Any:
 
 Name = Annotated[str, BeforeValidator(as_text, json_schema_input_type=str | float | bool)]
 Names = Annotated[tuple[Name, ...], BeforeValidator(_listed, json_schema_input_type=list[Name] | Name)]
-Number = Annotated[float, Field(allow_inf_nan=False, ge=-1e15, le=1e15), BeforeValidator(_not_boolean)]
-Positive = Annotated[float, Field(gt=0, le=1e15), BeforeValidator(_not_boolean)]
+Number = Annotated[float, Field(allow_inf_nan=False, ge=-LARGEST, le=LARGEST), BeforeValidator(_not_boolean)]
+Positive = Annotated[float, Field(gt=0, le=LARGEST), BeforeValidator(_not_boolean)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_not_boolean)]
 OpenShare = Annotated[float, Field(gt=0, lt=1), BeforeValidator(_not_boolean)]
-Count = Annotated[float, Field(ge=0, le=1e15), BeforeValidator(_not_boolean)]
+Count = Annotated[float, Field(ge=0, le=LARGEST), BeforeValidator(_not_boolean)]
 Whole = BeforeValidator(_not_boolean)
 
 
@@ -54,6 +56,8 @@ class Section(BaseModel):
         if not isinstance(given, dict):
             return given
         for key in given:
+            if str(key).count(")") > str(key).count("("):
+                raise InputError(f"a comma ends a value within {{ }}, which leaves {key!r}. Quote the formula.", (key,))
             if key not in cls.model_fields:
                 raise InputError(f"unknown key {key!r}. {suggestion(str(key), cls.model_fields)}", (key,))
         return {key: value for key, value in given.items() if value is not None}

@@ -54,6 +54,10 @@ class Data(Section):
     """false if the first row is data, or the names for such a file. true if the names look like data."""
     encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
     """Of text that is not UTF-8, UTF-16 or Windows-1252, such as cp1251."""
+    weight: Name | None = None
+    """A column of row weights: a row of weight 3 counts as three rows."""
+    monotone: dict[Name, Literal["increasing", "decreasing"]] = {}
+    """Column -> the only way in which the positive class's probability may move as the column rises."""
     labels: dict[Name, Name] = {}
     """A label as it is written -> the class that it means."""
 

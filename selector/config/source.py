@@ -99,7 +99,7 @@ def _override(document: dict[str, Any], text: str) -> Key:
     return (*parents, last)
 
 
-_BRANCHES = ("<single>", "<mapping>", "<list>", "<share>", "<path>")
+_BRANCHES = ("<single>", "<mapping>", "<list>", "<formula>", "<classes>", "<grade>", "<share>", "<path>")
 _WORDING = {
     "model_type": "expected keys with values",
     "dict_type": "expected keys with values",

@@ -1,36 +1,61 @@
 """What each action costs for each actual class. Rows of a matrix are classes and columns are actions."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from selector.core.formula_parser import Input
+from selector.core.formulas import parse_formula
+
 
 @dataclass(frozen=True)
-class CostColumn:
-    """A column of the table, `times` which is added to one cell of the cost matrix."""
+class CostFormula:
+    """A formula over columns, whose value is added to one cell of the cost matrix."""
 
     actual: int
     action: int
-    column: str
-    times: float = 1.0
+    text: str  # with the assumptions filled in
     known: bool = True  # when deciding; if not, decisions use its mean
+
+    @property
+    def inputs(self) -> tuple[Input, ...]:
+        return parse_formula(self.text).inputs
 
 
 @dataclass(frozen=True)
 class Costs:
     fixed: np.ndarray
-    columns: tuple[CostColumn, ...] = ()
-    values: Mapping[str, np.ndarray] = field(default_factory=dict)  # of each column, by name
+    formulas: tuple[CostFormula, ...] = ()
+    amounts: Mapping[str, np.ndarray] = field(default_factory=dict)  # of each formula in each row, by its text
+    prices: "Costs | None" = None  # what each action takes from a budget: a matrix of one row, for all classes
 
-    @cached_property
-    def per_row(self) -> tuple[tuple[CostColumn, np.ndarray], ...]:
-        """Each cost column with the amount that it adds in each row."""
-        return tuple((each, each.times * self.values[each.column]) for each in self.columns)
+    @property
+    def all_formulas(self) -> tuple[CostFormula, ...]:
+        return self.formulas + (self.prices.formulas if self.prices else ())
+
+    @property
+    def per_row(self) -> list[tuple[CostFormula, np.ndarray]]:
+        """Each formula with the amount that it adds in each row."""
+        return [(each, self.amounts[each.text]) for each in self.formulas]
+
+    def on(self, columns: Mapping[str, np.ndarray]) -> "Costs":
+        """With the formulas worked out. An undefined amount is 0: only rows that never incur it may have one."""
+        texts = {each.text for each in self.formulas}
+        amounts = {text: np.nan_to_num(parse_formula(text).evaluate(columns), posinf=0, neginf=0) for text in texts}
+        return replace(self, amounts=amounts, prices=self.prices and self.prices.on(columns))
 
     def take(self, rows: np.ndarray | slice) -> "Costs":
-        return Costs(self.fixed, self.columns, {each.column: self.values[each.column][rows] for each in self.columns})
+        amounts = {text: self.amounts[text][rows] for text in {each.text for each in self.formulas}}
+        return Costs(self.fixed, self.formulas, amounts, self.prices and self.prices.take(rows))
+
+    def spending(self, rows: int) -> np.ndarray:
+        """The price of each action for each row."""
+        return self.prices.expected(np.ones((rows, 1))) if self.prices else np.zeros((rows, self.fixed.shape[1]))
+
+    def spent(self, actions: np.ndarray) -> np.ndarray:
+        """The price of each row's action."""
+        return self.prices.incurred(np.zeros(len(actions), int), actions) if self.prices else np.zeros(len(actions))
 
     def incurred(self, truth: np.ndarray, actions: np.ndarray | int) -> np.ndarray:
         """Each row's cost."""
@@ -40,7 +65,7 @@ class Costs:
         return cost
 
     def mean(self, truth: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-        """The matrix with each cost column averaged over the rows it can apply to."""
+        """The matrix with each formula averaged over the rows it can apply to."""
         matrix = self.fixed.copy()
         for cell, amounts in self.per_row:
             applies = truth == cell.actual
@@ -50,12 +75,12 @@ class Costs:
         return matrix
 
     def unknown(self) -> "Costs":
-        """Without the columns that are known when deciding."""
-        return Costs(self.fixed, tuple(each for each in self.columns if not each.known), self.values)
+        """Without the formulas that are known when deciding."""
+        return replace(self, formulas=tuple(each for each in self.formulas if not each.known))
 
     def known(self, fixed: np.ndarray) -> "Costs":
-        """The columns that are known when deciding, on top of another fixed matrix."""
-        return Costs(fixed, tuple(each for each in self.columns if each.known), self.values)
+        """The formulas that are known when deciding, on top of another fixed matrix."""
+        return replace(self, fixed=fixed, formulas=tuple(each for each in self.formulas if each.known))
 
     def expected(self, probabilities: np.ndarray) -> np.ndarray:
         """Expected cost of each action, shaped (rows, actions)."""

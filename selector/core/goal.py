@@ -19,6 +19,7 @@ class Goal:
     beta: float = 1.0
     average: str = "positive"
     constraints: tuple[Constraint, ...] = ()
+    confidence: float | None = None  # with which each constraint must hold on new data
 
     @property
     def sign(self) -> int:

@@ -26,7 +26,8 @@ class Problem:
     given_weights: np.ndarray | None = None
     prevalence: tuple[float, ...] | None = None
     copies: int = 1  # how often each data row stands here, when repeats are pooled
-    spare_rows: bool = True  # whether tuning keeps the margin of `Limits.tuning_bounds`
+    units: np.ndarray | None = None  # of each row, where rows that share one depend on each other
+    aims: np.ndarray | None = None  # the bounds that tuning aims at, if not those of `Limits.tuning_bounds`
 
     @property
     def classes(self) -> int:
@@ -38,8 +39,9 @@ class Problem:
         return self.actions.shape == (2, 2)
 
     def take(self, rows: np.ndarray | slice, copies: int = 1) -> "Problem":
-        weights = None if self.given_weights is None else self.given_weights[rows]
-        return replace(self, truth=self.truth[rows], costs=self.costs.take(rows), given_weights=weights, copies=copies)
+        weights, units = (None if each is None else each[rows] for each in (self.given_weights, self.units))
+        costs = self.costs.take(rows)
+        return replace(self, truth=self.truth[rows], costs=costs, given_weights=weights, units=units, copies=copies)
 
     def as_sampled(self) -> "Problem":
         """With the classes at their shares in these rows."""
@@ -88,7 +90,7 @@ class Problem:
 
     @cached_property
     def deciding_costs(self) -> Costs:
-        """The costs that a rule may see: columns that are not known when deciding count as their means."""
+        """The costs that a rule may see: formulas that are not known when deciding count as their means."""
         return self.costs.known(self.costs.unknown().mean(self.truth, self.given_weights))
 
     def counts(self, actions: np.ndarray) -> np.ndarray:
@@ -104,7 +106,7 @@ class Problem:
 
     def confusion(self, actions: np.ndarray) -> Confusion:
         counts = self.counts(actions)
-        cell_costs = self.cell_costs(actions) if self.costs.columns else counts * self.costs.fixed
+        cell_costs = self.cell_costs(actions) if self.costs.formulas else counts * self.costs.fixed
         return Confusion(counts, cell_costs.sum(1))
 
     def constants(self) -> Confusion:
@@ -124,11 +126,36 @@ class Problem:
 
     @cached_property
     def tuning_bounds(self) -> np.ndarray:
-        return self.limits.tuning_bounds(self.effective_rows) if self.spare_rows else self.limits.bounds
+        return self.limits.tuning_bounds(self.effective_rows) if self.aims is None else self.aims
 
-    def shortfalls(self, counts: np.ndarray) -> np.ndarray:
+    @cached_property
+    def mean_prices(self) -> np.ndarray:
+        """Of each action."""
+        if self.costs.prices is None:
+            return np.zeros(len(self.actions.names))
+        return self.costs.prices.mean(np.zeros(len(self.truth), int), self.weights)[0]
+
+    @property
+    def has_row_prices(self) -> bool:
+        return bool(self.limits.is_money.any() and self.costs.prices and self.costs.prices.formulas)
+
+    def spent(self, actions: np.ndarray) -> float:
+        if not self.limits.is_money.any():
+            return 0.0
+        prices = self.costs.spent(actions)
+        return float(prices.sum() if self.weights is None else prices @ self.weights)
+
+    def achieved(self, actions: np.ndarray) -> np.ndarray:
+        """What each constraint bounds."""
+        return self.limits.achieved(self.counts(actions), self.spent(actions))
+
+    def achieved_by(self, counts: np.ndarray) -> np.ndarray:
+        """The same from confusion matrices. It needs prices that all rows share, or decisions that ignore the row."""
+        return self.limits.achieved(counts, np.einsum("...ca,a->...", counts, self.mean_prices))
+
+    def shortfalls(self, achieved: np.ndarray) -> np.ndarray:
         """How far a rule that is tuned on these rows falls short of each constraint."""
-        return self.limits.shortfalls(counts, self.tuning_bounds)
+        return self.limits.shortfalls(achieved, self.tuning_bounds)
 
-    def violation(self, counts: np.ndarray) -> np.ndarray:
-        return self.shortfalls(counts).sum(-1)
+    def violation(self, achieved: np.ndarray) -> np.ndarray:
+        return self.shortfalls(achieved).sum(-1)

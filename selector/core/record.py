@@ -24,8 +24,8 @@ class Rows:
     positions: np.ndarray  # in the table as given, counted from 0
     truth: np.ndarray
     weights: np.ndarray | None = None
-    columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # those that the costs name
-    scoring_only: tuple[str, ...] = ()  # the columns that are not known when deciding
+    columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # the inputs of the costs' formulas, by key
+    scoring_only: tuple[str, ...] = ()  # the keys of those that are not known when deciding
 
 
 @dataclass(frozen=True)

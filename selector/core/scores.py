@@ -5,6 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 
+def are_actions(scores: np.ndarray) -> bool:
+    return scores.dtype.kind == "i"
+
+
 def are_probabilities(scores: np.ndarray) -> bool:
     return bool(scores.min() >= 0 and scores.max() <= 1)
 
@@ -20,6 +24,8 @@ class Outside:
     is_labels: bool = False
     weights: tuple[float, ...] = ()
     constant: float = 0.0
+    holds_actions: bool = False  # whether its labels are read as actions; its "scores" are then their indices
+    grades: tuple[str, ...] = ()  # from lowest to highest; they score 1, 2, 3 and so on
 
     @property
     def reversed(self) -> bool:
@@ -31,3 +37,9 @@ class Outside:
 
     def written(self, cutoff: float) -> float:
         return self.constant - float(np.nextafter(cutoff, -np.inf)) if self.reversed else cutoff
+
+    def first_flagged_grade(self, cutoff: float) -> str | None:
+        """Given a cut-off on the score. The grades after it are flagged too or, if reversed, those before it."""
+        scores = self.constant + self.weights[0] * np.arange(1, len(self.grades) + 1)
+        flagged = np.flatnonzero(scores >= cutoff)
+        return self.grades[flagged[scores[flagged].argmin()]] if len(flagged) else None

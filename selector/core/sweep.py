@@ -73,7 +73,7 @@ def sweep(scores: np.ndarray, truth: np.ndarray, costs: Costs, weights: np.ndarr
     else:
         flagged = flagged_sums(weights)
 
-    if not costs.columns:
+    if not costs.formulas:
         added = costs.fixed[:, 1] - costs.fixed[:, 0]
         base = costs.fixed[:, 0] * [flagged[0][0], flagged[1][0]]
         return Sweep(levels, flagged, base, (float(added[0]), float(added[1])))

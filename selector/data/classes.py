@@ -30,7 +30,7 @@ class Expected:
     @classmethod
     def of(cls, config: Config) -> "Expected":
         costs = config.costs
-        priced = [name for actual, row in (costs.actual if costs else {}).items() for name in (actual, *row.predicted)]
+        priced = costs.named_classes if costs else []
         two = config.data.positive is not None or bool(costs and costs.binary)
         return cls((*priced, *config.data.labels.values()), two)
 

@@ -4,21 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.config.costs import check_direction, read_cost_section
-from selector.config.problem import build_problem
+from selector.config.cost_cells import stated_costs
+from selector.config.problem import assumptions_of, build_problem, check_names, formulas_of
 from selector.config.schema import Config
-from selector.core.errors import listing
+from selector.core.costs import CostFormula
+from selector.core.errors import InputError, listing
+from selector.core.formula_parser import Input
 from selector.core.labels import Classes
 from selector.core.notices import Notice
 from selector.core.problem import Problem
 from selector.core.record import Rows
 from selector.core.scores import Outside
 from selector.core.split import Split
-from selector.data.cost_columns import read_cost_columns, telling_costs
+from selector.data.cost_columns import check_amounts, check_texts, read_inputs, telling_inputs
 from selector.data.feature_choice import Roles, choose_features
 from selector.data.outside import describe_outside, outside_scores
 from selector.data.split_column import SplitValues
-from selector.data.target import labelled_rows
+from selector.data.weights import counted_rows
 from selector.tables.features import Features
 from selector.tables.table import Table
 
@@ -50,34 +52,35 @@ class Dataset:
 def build_dataset(table: Table, config: Config, classes: Classes, split: Split | None = None) -> Dataset:
     """`split` is one that is already settled, if there is one."""
     target = table.header(config.data.target, ("data", "target"))
-    positions, truth, notices = labelled_rows(table, target, classes)
+    weight = config.data.weight and table.header(config.data.weight, ("data", "weight"))
+    positions, truth, weights, notices = counted_rows(table, target, classes, weight)
     if len(positions) < len(table):
         table = table.take(positions)
 
-    cost_columns = read_cost_section(config.costs, classes)[1].columns
-    cost_headers = {each.column: table.header(each.column, ("costs",)) for each in cost_columns}
-    scoring_only = tuple(telling_costs(table, cost_columns, truth))
-    values = read_cost_columns(table, cost_columns, truth, scoring_only)
-    rows = Rows(classes, positions, truth, columns=values, scoring_only=scoring_only)
+    sources, telling = _cost_inputs(table, config, classes, truth)
+    needed = {source: source not in telling for source in sources}
+    rows = Rows(classes, positions, truth, weights, read_inputs(table, needed), tuple(each.key for each in telling))
     problem = build_problem(config, rows)
-    check_direction(problem.mean_costs)
+    check_amounts(table, problem.costs, rows.columns, truth)
+    scoring_only = frozenset(table.header(each.name) for each in telling)
     if scoring_only:
         message = (
-            f"The cost in {listing(scoring_only)} gives the target away, so it is used for scoring only; "
+            f"The cost in {listing(sorted(scoring_only))} gives the target away, so it is used for scoring only; "
             "decisions use its mean."
         )
         notices.append(Notice("cost_gives_target_away", message))
+    notices += _unused_assumptions(config)
 
     outside = {
-        name: describe_outside(candidate, table, classes, ("candidates", name))
+        name: describe_outside(candidate, table, classes, problem.actions, ("candidates", name))
         for name, candidate in config.listed.items()
         if candidate.kind in ("scores", "labels")
     }
-    telling = frozenset(cost_headers[name] for name in scoring_only)
     roles = Roles(
         target=target,
-        known_costs=frozenset(cost_headers.values()) - telling,
-        scoring_only=telling,
+        known_costs=frozenset(table.header(each.name) for each in sources) - scoring_only,
+        scoring_only=scoring_only,
+        weight=weight,
         candidates=frozenset(column for source in outside.values() for column in source.columns),
     )
     chosen = choose_features(table, config, truth, roles, split)
@@ -86,9 +89,36 @@ def build_dataset(table: Table, config: Config, classes: Classes, split: Split |
         rows=rows,
         features=chosen.features,
         problem=problem,
-        outside={name: (source, outside_scores(source, table, classes)) for name, source in outside.items()},
+        outside={
+            name: (source, outside_scores(source, table, classes, problem.actions)) for name, source in outside.items()
+        },
         split=chosen.split,
         split_values=chosen.split_values,
         left_out=chosen.left_out,
         notices=(*notices, *chosen.notices),
     )
+
+
+def _cost_inputs(table: Table, config: Config, classes: Classes, truth: np.ndarray) -> tuple[list[Input], list[Input]]:
+    """What the formulas take from the table, and which of that is known only afterwards."""
+    check_names(config, list(table.frame.columns))
+    assumptions = assumptions_of(config)
+    written = [(key, formula.assuming(assumptions)) for key, formula in formulas_of(config)]
+    sources = list(dict.fromkeys(source for _, formula in written for source in formula.inputs))
+    check_texts(table, sources)
+    formulas = list(stated_costs(config.costs, classes).formulas)
+    # A review or a price applies to rows of every class.
+    for_all = [(key, formula) for key, formula in written if key[1] in ("review", "budget") and formula.inputs]
+    formulas += [CostFormula(actual, 0, formula.text) for _, formula in for_all for actual in range(len(classes.names))]
+    telling = telling_inputs(table, formulas, truth)
+    for key, formula in for_all:
+        if key[1] == "budget" and (late := [each.name for each in formula.inputs if each in telling]):
+            raise InputError(f"{listing(late)} gives the target away, but a price must be known when deciding.", key)
+    return sources, telling
+
+
+def _unused_assumptions(config: Config) -> list[Notice]:
+    used = {word.meant for _, formula in formulas_of(config) for word in formula.names}
+    unused = [name for name in assumptions_of(config) if name not in used]
+    message = f"No formula uses the assumption {listing(unused)}. Check its spelling, or remove it."
+    return [Notice("unused_assumption", message)] if unused else []

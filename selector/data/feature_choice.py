@@ -12,6 +12,7 @@ from selector.core.notices import Note, Notice
 from selector.core.split import Split
 from selector.data.dependence.choice import choose_split
 from selector.data.dependence.clocks import mark_times
+from selector.data.directions import with_directions
 from selector.data.leaks import find_leaks
 from selector.data.spellings import apart_by_label
 from selector.data.split_column import SplitValues, read_split
@@ -40,6 +41,7 @@ class Roles:
     known_costs: frozenset[str] = frozenset()
     scoring_only: frozenset[str] = frozenset()
     candidates: frozenset[str] = frozenset()
+    weight: str | None = None
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,8 @@ def choose_features(
     fitted = [candidate for candidate in config.lineup.values() if candidate.kind == "model"]
     if not fitted:
         left_out, names = left_out | dict.fromkeys(names, "not needed"), []
-    vouched_for = keep | roles.known_costs
+    directions = {table.header(name, ("data", "monotone", name)): way for name, way in data.monotone.items()}
+    vouched_for = keep | roles.known_costs | directions.keys()
     features, screened, notices = infer_features(table, names, types, vouched_for, partial(apart_by_label, truth=truth))
     serials = [name for name in _numbered_by_class(features, truth) if name not in vouched_for]
     features, screened = features.without(serials), screened | dict.fromkeys(serials, ID_LIKE)
@@ -90,7 +93,7 @@ def choose_features(
     values = read_split(table, split or stated)
     leaks = find_leaks(features, table, truth, values.groups)
     if split is None and not stated.columns:
-        skipped = {roles.target, *roles.candidates, *roles.scoring_only}
+        skipped = {roles.target, *roles.candidates, *roles.scoring_only, roles.weight or ""}
         split = choose_split(table, features.without(leaks), truth, skipped, config.validation)
         values = read_split(table, split)
         if split.group:
@@ -103,7 +106,7 @@ def choose_features(
     removed = {name: LEAK for name in leaks if name not in keep} | taken
     screened = {name: reason for name, reason in screened.items() if name not in removed}
 
-    features = mark_times(features.without(removed))
+    features = with_directions(mark_times(features.without(removed)), directions, truth)
     if any(not candidate.preprocess for candidate in fitted):
         features = remember_spellings(features, table)
     if named and fitted:
@@ -127,6 +130,7 @@ def _numbered_by_class(features: Features, truth: np.ndarray) -> list[str]:
 def _other_jobs(roles: Roles, split: Split) -> dict[str, str]:
     """A cost that is known when deciding is a feature like any other."""
     jobs = dict.fromkeys(sorted(roles.scoring_only), "cost") | dict.fromkeys(sorted(roles.candidates), "candidate")
+    jobs |= {roles.weight: "weight"} if roles.weight else {}
     jobs |= {name: role for role, name in split.columns.items()}
     if job := "cost" if roles.target in roles.known_costs else jobs.get(roles.target):
         raise InputError(f"{roles.target!r} cannot be both the target and a {job} column.", ("data", "target"))

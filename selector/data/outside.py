@@ -1,27 +1,48 @@
 """Scores and decisions that were made elsewhere and arrive as columns."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from selector.config.candidates import Candidate
+from selector.core.actions import Actions
 from selector.core.errors import InputError, Key, listing
 from selector.core.labels import Classes
 from selector.core.scores import Outside, are_probabilities
+from selector.data.grades import find_grades, grade_scores
 from selector.data.target import class_indices
 from selector.tables.numbers import required_numbers
 from selector.tables.table import Table
 
 
-def outside_scores(outside: Outside, table: Table, classes: Classes) -> np.ndarray:
+def outside_scores(outside: Outside, table: Table, classes: Classes, actions: Actions) -> np.ndarray:
+    if outside.holds_actions:
+        return action_indices(table, outside.columns[0], classes, actions)
     if outside.is_labels:
         decided = class_indices(table, outside.columns[0], classes, blanks_allowed=False)
         return decided.astype(float) if len(classes.labels) == 2 else np.eye(len(classes.labels))[decided]
-    values = np.column_stack([required_numbers(table, name, "a score") for name in outside.columns])
+    values = np.column_stack([_column(table, name, outside.grades) for name in outside.columns])
     return outside.constant + values @ outside.weights if outside.weights else values
 
 
-def describe_outside(candidate: Candidate, table: Table, classes: Classes, key: Key) -> Outside:
+def action_indices(table: Table, name: str, classes: Classes, actions: Actions) -> np.ndarray:
+    """A column may name an action, or a class, which stands for the action that is right for it."""
+    names = Classes((*actions.names, *(each for each in classes.names if actions.index(each) is None)))
+    meant = [
+        *range(len(actions.names)),
+        *(actions.for_class[classes.find(each, ())] for each in names.names[len(actions.names) :]),
+    ]
+    return np.array(meant, np.int16)[class_indices(table, name, names, blanks_allowed=False, what="actions")]
+
+
+def _column(table: Table, name: str, grades: Sequence[str]) -> np.ndarray:
+    return grade_scores(table, name, grades) if grades else required_numbers(table, name, "a score")
+
+
+def describe_outside(candidate: Candidate, table: Table, classes: Classes, actions: Actions, key: Key) -> Outside:
     if candidate.labels is not None:
-        return Outside((table.header(candidate.labels, (*key, "labels")),), is_labels=True)
+        header = table.header(candidate.labels, (*key, "labels"))
+        return Outside((header,), is_labels=True, holds_actions=not actions.are_classes)
     size, given = len(classes.labels), (*key, "scores")
     if isinstance(candidate.scores, dict):
         if candidate.higher_is is not None:
@@ -33,6 +54,10 @@ def describe_outside(candidate: Candidate, table: Table, classes: Classes, key: 
     else:
         points_to = 1 if candidate.higher_is is None else classes.find(candidate.higher_is, (*key, "higher_is"))
         by_class = {points_to: table.header(str(candidate.scores), given)}
+    if candidate.grades and (size > 2 or len(by_class) != 1):
+        raise InputError(
+            "grades are one column for two classes. Remove them, or give a single column.", (*key, "grades")
+        )
     if size > 2 or not by_class:
         if len(by_class) < size:
             raise InputError(
@@ -40,6 +65,9 @@ def describe_outside(candidate: Candidate, table: Table, classes: Classes, key: 
             )
         return Outside(tuple(by_class[index] for index in range(size)))
 
+    (points_to, name), *others = by_class.items()
+    if grades := () if others else candidate.grades or find_grades(table, name, given):
+        return Outside((name,), weights=(1.0 if points_to else -1.0,), grades=grades)
     values = {index: required_numbers(table, name, "a score") for index, name in by_class.items()}
     if len(values) == 2 and not np.allclose(values[0] + values[1], 1, atol=0.02):
         return Outside((by_class[1], by_class[0]), weights=(1.0, -1.0))

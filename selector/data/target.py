@@ -28,14 +28,14 @@ def respelled(table: Table, name: str) -> Table:
     )
 
 
-def class_indices(table: Table, name: str, classes: Classes, blanks_allowed: bool) -> np.ndarray:
+def class_indices(table: Table, name: str, classes: Classes, blanks_allowed: bool, what: str = "classes") -> np.ndarray:
     codes, levels = category_levels(respelled(table, name), name, classes.apart)
     indices = [classes.index(level) if level else None for level in levels]
     for code, (level, index) in enumerate(zip(levels, indices, strict=True)):
         if index is None and not (blanks_allowed and plain(level) in NO_VALUE):
             is_marked = classes.index(without_mark(level)) is not None
             raise InputError(
-                f"{table.cell(name, int(np.argmax(codes == code)))}, which is not one of the classes. "
+                f"{table.cell(name, int(np.argmax(codes == code)))}, which is not one of the {what}. "
                 + suggestion(level, classes.names)
                 + " If so, list it under `data.labels` in the config." * is_marked
             )

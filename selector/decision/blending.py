@@ -43,7 +43,7 @@ def fit_blend(members: Sequence[np.ndarray], problem: Problem) -> Blend:
 
 def _boundary(problem: Problem) -> float | None:
     """The log-odds, at the sample's rates, where flagging starts to pay; if the costs alone settle that."""
-    if not problem.is_one_cut or problem.costs.columns or problem.goal.metric != "cost" or problem.goal.constraints:
+    if not problem.is_one_cut or problem.costs.formulas or problem.goal.metric != "cost" or problem.goal.constraints:
         return None
     miss, alarm = regrets(problem.costs.fixed) * problem.class_factors[::-1]
     return float(np.log(alarm / miss)) if miss > 0 and alarm > 0 else None

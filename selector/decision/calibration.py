@@ -12,7 +12,8 @@ from scipy.special import expit, log_softmax, ndtr, ndtri, softmax
 
 from selector.core.documents import Matrix, frozen_matrix
 from selector.core.problem import Problem
-from selector.core.scores import are_probabilities
+from selector.core.scores import are_actions, are_probabilities
+from selector.core.tally import confusion_matrix
 from selector.core.wild_values import tame_range
 from selector.decision.sampling import relative_weights, thinned
 
@@ -29,8 +30,12 @@ class Calibration:
     biases: tuple[float, ...] = (0.0,)
     ranks: Matrix = ()  # some scores and the normal quantiles of their ranks, which then stand for the margins
     tame: tuple[float, float] | None = None  # scores are clipped to this, if there were wild ones
+    by_action: Matrix = ()  # for decisions made elsewhere: the logits that go with each action
 
     def logits(self, scores: np.ndarray) -> np.ndarray:
+        if self.by_action:
+            logits = np.array(self.by_action)[scores] + self.biases
+            return logits if len(self.biases) > 1 else logits[:, 0]
         scores = scores if self.tame is None else np.clip(scores, *self.tame)
         margins = np.interp(scores, self.ranks[0], self.ranks[1]) if self.ranks else _margins(scores, self.floor)
         return self.slope * margins + self.biases
@@ -64,6 +69,8 @@ class Calibration:
 
 def calibrate(scores: np.ndarray, problem: Problem) -> Calibration:
     """Fitted at the rates of the sample, which wastes no rows, and then shifted to the problem's prevalence."""
+    if are_actions(scores):
+        return _for_actions(scores, problem).shifted(problem.class_factors)
     tame = None if are_probabilities(scores) else tame_range(scores)
     scores = scores if tame is None else np.clip(scores, *tame)
     floor = _floor(scores)
@@ -86,6 +93,16 @@ def at_sample_rates(probabilities: np.ndarray, problem: Problem) -> np.ndarray:
     if problem.prevalence is None:
         return probabilities
     return adjusted(probabilities, 1 / np.maximum(problem.class_factors, 1e-12))
+
+
+def _for_actions(actions: np.ndarray, problem: Problem) -> Calibration:
+    """Each action's rows have the classes that they have, and one imagined row at the overall rates."""
+    counts = (
+        confusion_matrix(problem.truth, actions, problem.actions.shape, relative_weights(problem)).T / problem.copies
+    )
+    logs = np.log(counts + (counts.sum(0) + 1) / (counts.sum() + problem.classes))
+    logs = logs[:, 1:] - logs[:, :1] if problem.classes == 2 else logs
+    return Calibration(None, biases=(0.0,) * len(logs.T), by_action=frozen_matrix(logs))
 
 
 def _floor(scores: np.ndarray) -> float | None:

@@ -4,16 +4,20 @@ Every `problem` here is over the slots of the record.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from selector.core.documents import frozen_list
 from selector.core.folds import Fold, Folds
 from selector.core.problem import Problem
 from selector.core.record import CandidateScores, TrialScores
+from selector.decision.confidence import evidence_of
 from selector.decision.methods import Method
 from selector.decision.policy import Decisions, Policy, TunedPolicy, standing, tune_policy
 from selector.decision.what_if import MISS_FACTORS, WhatIf, flags_if, has_what_ifs, thresholds_if
+
+TIME_STRETCHES = 30
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,20 @@ class CandidateDecisions:
     fold_policies: tuple[Policy, ...]
     policy: Policy  # tuned on all folds, for the stored model
     violation: float  # of that policy, on all folds
+    chances: tuple[float, ...]  # that it meets each constraint on new data
     what_if: WhatIf | None
 
     @property
     def kind(self) -> str:
         return "blend" if len(self.members) > 1 else self.members[0].candidate.kind
+
+
+def slot_problem(problem: Problem, folds: Folds) -> Problem:
+    """From one over the data's rows. It knows which rows depend on each other: groups, copies, or stretches of time."""
+    units = folds.units
+    if folds.by_time:
+        units = (np.cumsum(np.bincount(units)) * TIME_STRETCHES // len(units))[units]
+    return replace(problem, units=units if units.max() + 1 < len(units) else None).take(folds.rows)
 
 
 def choose_trials(
@@ -78,7 +91,10 @@ def decide_folds(
         policies.append(tuned.policy)
         if has_what_ifs(problem):
             flagged += flags_if(tuned, method, decisions, problem.take(fold.slots))
-    final = tune_policy([each.final.scores for each in members], problem.take(slice(None), folds.repeats), method)
+    scores, all_slots = [each.final.scores for each in members], problem.take(slice(None), folds.repeats)
+    final, chances = tune_policy(scores, all_slots, method), np.zeros(0)
+    if problem.goal.constraints:
+        chances = evidence_of(all_slots, final.policy.apply(scores, all_slots.deciding_costs).actions).chances()
     return CandidateDecisions(
         name=name,
         members=tuple(members),
@@ -90,6 +106,7 @@ def decide_folds(
         fold_policies=tuple(policies),
         policy=final.policy,
         violation=final.violation,
+        chances=frozen_list(chances),
         what_if=WhatIf(thresholds_if(final, method), flagged / folds.repeats) if has_what_ifs(problem) else None,
     )
 

@@ -15,25 +15,23 @@ def nudges(priced: np.ndarray, problem: Problem) -> np.ndarray:
     """What to add to the cost of each action, given its cost for each row."""
     priced, added = priced.copy(), np.zeros(len(priced.T))
     actions = priced.argmin(1)
-    counts = problem.counts(actions)
-    violation = float(problem.violation(counts))
+    violation = float(problem.violation(problem.achieved(actions)))
     for _ in range(MOST_SWEEPS):
         before = violation
         for action in range(len(added)):
             for sign in (1, -1):
-                if violation and (found := _best_nudge(priced, actions, counts, problem, action, sign))[0] < violation:
+                if violation and (found := _best_nudge(priced, actions, problem, action, sign))[0] < violation:
                     priced[:, action] += found[1]
                     added[action] += found[1]
                     actions = priced.argmin(1)
-                    counts = problem.counts(actions)
-                    violation = float(problem.violation(counts))
+                    violation = float(problem.violation(problem.achieved(actions)))
         if violation in (0, before):
             break
     return added
 
 
 def _best_nudge(
-    priced: np.ndarray, actions: np.ndarray, counts: np.ndarray, problem: Problem, action: int, sign: int
+    priced: np.ndarray, actions: np.ndarray, problem: Problem, action: int, sign: int
 ) -> tuple[float, float]:
     """The lowest violation from making one action dearer (`sign` 1) or cheaper (-1), and the amount that gives it."""
     rows = np.flatnonzero(actions == action if sign > 0 else actions != action)
@@ -50,11 +48,14 @@ def _best_nudge(
     nearest = nearest[np.argsort(gaps[nearest])]
     rows, then, gaps = rows[nearest[:-1]], then[nearest[:-1]], gaps[nearest]
 
+    counts = problem.counts(actions)
     changes = np.zeros((len(rows), *counts.shape))
     steps, weights = np.arange(len(rows)), 1.0 if problem.weights is None else problem.weights[rows]
     changes[steps, problem.truth[rows], actions[rows]] -= weights
     changes[steps, problem.truth[rows], then] += weights
-    violations = problem.violation(counts + changes.cumsum(0))
+    moved = problem.costs.take(rows)
+    spent = problem.spent(actions) + np.cumsum(weights * (moved.spent(then) - moved.spent(actions[rows])))
+    violations = problem.violation(problem.limits.achieved(counts + changes.cumsum(0), spent))
     violations[gaps[1:] == gaps[:-1]] = np.inf  # tied rows move together
     best = int(violations.argmin())
     return float(violations[best]), sign * float(gaps[best] + gaps[best + 1]) / 2

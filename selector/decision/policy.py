@@ -9,6 +9,7 @@ from selector.core.costs import Costs
 from selector.core.problem import Problem
 from selector.decision.blending import Blend, fit_blend
 from selector.decision.calibration import Calibration, adjusted, calibrate
+from selector.decision.confidence import unsure_by
 from selector.decision.methods import Method
 from selector.decision.rule import Rule
 from selector.decision.tuning import TunedRule, tune
@@ -62,8 +63,11 @@ def tune_policy(members: Sequence[np.ndarray], problem: Problem, method: Method)
     if method.tuner != "given":
         tuning = tune(probabilities, problem, method.tuner, method.seed)
         return TunedPolicy(Policy(blend, calibration, tuning.rule), tuning.tried.violation, tuning)
-    rule = Rule(cutoff=method.cutoff)
-    violation = problem.limits.shortfalls(problem.counts(rule.decide(scores, probabilities, problem.costs))).sum()
+    rule = Rule(cutoff=method.cutoff, for_class=problem.actions.ideal)
+    actions = rule.decide(scores, probabilities, problem.costs)
+    violation = problem.limits.shortfalls(problem.achieved(actions)).sum()
+    if problem.goal.confidence is not None:
+        violation = unsure_by(problem, actions)
     return TunedPolicy(Policy(blend, calibration, rule), float(violation), None)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from selector.core.costs import Costs
 from selector.core.documents import Matrix
+from selector.core.scores import are_actions
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,32 @@ class Rule:
     uses_costs: bool = True  # false when ranking by F, recall or precision: the offsets are the whole matrix
     threshold: float | None = None
     cutoff: float | None = None
+    price: float = 0.0  # what each unit of money from the budget counts as
+    for_class: tuple[int, ...] = ()  # the action that an untuned rule takes for each class, if not that class
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it goes by the raw score, and so ignores the costs."""
+        return self.offsets is None and self.threshold is None
 
     def decide(self, scores: np.ndarray, probabilities: np.ndarray, costs: Costs) -> np.ndarray:
         if self.threshold is not None:
             return (probabilities[:, 1] >= self.threshold).astype(np.int16)
-        if self.offsets is None:
-            return (scores.argmax(1) if self.cutoff is None else scores >= self.cutoff).astype(np.int16)
-        expected = probabilities @ np.array(self.offsets)
+        if self.offsets is not None:
+            return cheapest(self.priced(probabilities, costs), len(costs.fixed))
+        if are_actions(scores):
+            return scores
+        decided = (scores.argmax(1) if self.cutoff is None else scores >= self.cutoff).astype(np.int16)
+        return np.array(self.for_class, np.int16)[decided] if self.for_class else decided
+
+    def priced(self, probabilities: np.ndarray, costs: Costs) -> np.ndarray:
+        """What a rule with offsets takes each action to cost."""
+        priced = probabilities @ np.array(self.offsets)
         if self.uses_costs:
-            expected += costs.expected(probabilities)
-        return cheapest(expected, len(costs.fixed))
+            priced += costs.expected(probabilities)
+        if self.price:
+            priced += self.price * costs.spending(len(priced))
+        return priced
 
 
 def cheapest(expected: np.ndarray, classes: int) -> np.ndarray:

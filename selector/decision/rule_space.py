@@ -44,7 +44,11 @@ class RuleSpace(Protocol):
     def bounds(self) -> dict[str, tuple[float, float]]:
         """Ranges for the steps that `near` takes."""
 
-    def near(self, start: TriedRule, steps: dict[str, float]) -> TriedRule: ...
+    def near(self, start: TriedRule, steps: dict[str, float]) -> TriedRule:
+        """A trial. Its standing may be an estimate."""
+
+    def settled(self, point: TriedRule) -> TriedRule:
+        """A trial, adjusted to meet the constraints, with its real standing."""
 
     def rule(self, point: TriedRule) -> Rule: ...
 

@@ -13,13 +13,13 @@ def relative_weights(problem: Problem) -> np.ndarray | None:
     return None if weights is None else weights * weights.sum() / (weights @ weights)
 
 
-def thinned(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
+def thinned(problem: Problem, most: int = MOST_ROWS) -> tuple[np.ndarray, np.ndarray]:
     """An evenly spaced sample that spares rare classes, and the weight that each of its rows stands for."""
     truth, given = problem.truth, relative_weights(problem)
     rows, weights = np.arange(len(truth)), np.ones(len(truth))
-    if len(truth) > MOST_ROWS:
+    if len(truth) > most:
         sizes = np.bincount(truth)
-        steps = np.maximum(sizes * len(sizes) // MOST_ROWS, 1)
+        steps = np.maximum(sizes * len(sizes) // most, 1)
         order = np.argsort(truth.astype(np.uint8), kind="stable")
         by_class = np.split(order, np.cumsum(sizes)[:-1])
         rows = np.concatenate([members[::step] for members, step in zip(by_class, steps, strict=True)])

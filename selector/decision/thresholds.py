@@ -97,7 +97,10 @@ class ThresholdSpace:
     def _violation(self, levels: np.ndarray) -> np.ndarray:
         if not self.goal.constraints:
             return np.zeros(len(levels))
-        return self.problem.violation(self.sweep.confusion(self.sweep.cut(levels)).counts)
+        return self._violation_at(self.sweep.cut(levels))
+
+    def _violation_at(self, cuts: np.ndarray | slice) -> np.ndarray:
+        return self.problem.violation(self.problem.achieved_by(self.sweep.confusion(cuts).counts))
 
     def _best_of(self, levels: np.ndarray) -> TriedRule:
         violation, loss = self._violation(levels), self.problem.loss(self._objective(levels))
@@ -123,7 +126,7 @@ class ThresholdSpace:
         on_grid = self._from_axis(self._curve[0])
         levels = [np.array([self._formula_level(self.miss), np.inf, -np.inf]), on_grid]
         if self.goal.constraints:
-            violation = self.problem.violation(self.sweep.confusion().counts)
+            violation = self._violation_at(slice(None))
             edges = np.flatnonzero(np.diff(violation == violation.min()))
             # Just under the last score that must be flagged: that is what the recall bound is worked out for.
             levels.append(self.sweep.threshold(np.concatenate([edges, edges + 1]), room=1e-3))
@@ -137,6 +140,9 @@ class ThresholdSpace:
 
     def near(self, start: TriedRule, steps: dict[str, float]) -> TriedRule:
         return self._best_of(self._from_axis(self._to_axis(np.array([start.at])) + steps["threshold"]))
+
+    def settled(self, point: TriedRule) -> TriedRule:
+        return point
 
     def rule(self, point: TriedRule) -> Rule:
         level, untuned = point.at, self._formula_level(self.miss)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from selector.core.problem import Problem
+from selector.decision.confidence import unsure_by, with_confidence
 from selector.decision.offsets import OffsetSpace
 from selector.decision.prices import NEAR_MISS
 from selector.decision.rule import Rule
@@ -23,14 +24,36 @@ class TunedRule:
 
 def tune(probabilities: np.ndarray, problem: Problem, tuner: str, seed: int = 0) -> TunedRule:
     """`tuner` is optuna, exact or formula; or quick, which is where Optuna would start."""
+    has_confidence = problem.goal.confidence is not None
+    tried, space = (_confident_start if has_confidence else _cautious_start)(probabilities, problem, tuner)
+    if tuner == "optuna":
+        found = optimise(space, tried, seed)
+        if has_confidence and found is not tried:  # what it asks for moves with the rule
+            found = replace(found, violation=unsure_by(problem, _decisions(space.rule(found), probabilities, problem)))
+        tried = best([tried, found])
+    return TunedRule(space.rule(tried), tried, space)
+
+
+def _cautious_start(probabilities: np.ndarray, problem: Problem, tuner: str) -> tuple[TriedRule, RuleSpace]:
     tried, space = _start(probabilities, problem, tuner)
     # The margin is a precaution. Where there is no room for it, the bounds as stated may still be met.
     margins = np.abs(problem.tuning_bounds - problem.limits.bounds).sum()
     if tried.violation and margins and tried.violation < 5 * margins + NEAR_MISS * len(problem.goal.constraints):
-        tried, space = _start(probabilities, replace(problem, spare_rows=False), tuner)
-    if tuner == "optuna":
-        tried = optimise(space, tried, seed)
-    return TunedRule(space.rule(tried), tried, space)
+        return _start(probabilities, replace(problem, aims=problem.limits.bounds), tuner)
+    return tried, space
+
+
+def _confident_start(probabilities: np.ndarray, problem: Problem, tuner: str) -> tuple[TriedRule, RuleSpace]:
+    def solve(aims: np.ndarray) -> tuple[tuple[TriedRule, RuleSpace], np.ndarray, bool]:
+        tried, space = _start(probabilities, replace(problem, aims=aims), tuner)
+        return (tried, space), _decisions(space.rule(tried), probabilities, problem), not tried.violation
+
+    (tried, space), violation = with_confidence(problem, solve)
+    return replace(tried, violation=violation), space
+
+
+def _decisions(rule: Rule, probabilities: np.ndarray, problem: Problem) -> np.ndarray:
+    return rule.decide(probabilities, probabilities, problem.deciding_costs)
 
 
 def _start(probabilities: np.ndarray, problem: Problem, tuner: str) -> tuple[TriedRule, RuleSpace]:
@@ -38,16 +61,23 @@ def _start(probabilities: np.ndarray, problem: Problem, tuner: str) -> tuple[Tri
     for space in _spaces(probabilities, problem, smooth=tuner != "exact"):
         tried = space.formula() if tuner == "formula" else space.start()
         found.append((tried, space))
-        if tuner == "formula" or (not tried.violation and len(problem.goal.constraints) < 2):
+        is_best = len(problem.goal.constraints) < 2 or isinstance(space, OffsetSpace)
+        if tuner == "formula" or (not tried.violation and is_best):
             break
     return min(found, key=lambda each: each[0].standing)
 
 
 def _spaces(probabilities: np.ndarray, problem: Problem, smooth: bool) -> Iterator[RuleSpace]:
-    if not problem.is_one_cut:
+    """The likeliest to hold the best rule comes first. The others are for when it cannot meet the constraints."""
+    has_row_costs = bool(problem.deciding_costs.formulas) and problem.goal.metric == "cost"
+    if not problem.is_one_cut or problem.has_row_prices:
         yield OffsetSpace(probabilities, problem)
         return
-    if problem.deciding_costs.columns and problem.goal.metric == "cost":
+    # Under per-row costs, one level serves one constraint, and only if its price pulls both classes the same way.
+    on_flags = np.diff(problem.limits.directions(), axis=2)[:, :, 0]
+    if has_row_costs and smooth and (len(on_flags) > 1 or (on_flags.prod(1) < 0).any()):
+        yield OffsetSpace(probabilities, problem)
+    if has_row_costs:
         shifts = [shift for shift in map(shift_for, problem.limits.directions()) if any(shift)]
         for shift in dict.fromkeys(shifts or [EVERY_FLAG]):
             yield ThresholdSpace(probabilities, problem, shift, smooth)
@@ -91,4 +121,5 @@ def optimise(space: RuleSpace, start: TriedRule, seed: int) -> TriedRule:
             points.append(space.near(start, trial.params))
             trial.set_constraint("violation", points[-1].violation)
             study.tell(trial, points[-1].loss)
-    return best(points)
+    found = best(points)
+    return start if found is start else best([start, space.settled(found)])

@@ -25,7 +25,7 @@ class WhatIf:
 
 def has_what_ifs(problem: Problem) -> bool:
     """One ratio describes the costs only with two actions, constant amounts and two real mistakes."""
-    simple = problem.is_one_cut and not problem.costs.columns and problem.goal.metric == "cost"
+    simple = problem.is_one_cut and not problem.costs.formulas and problem.goal.metric == "cost"
     return simple and min(regrets(problem.costs.fixed)) > 0
 
 

@@ -47,7 +47,8 @@ class Keys:
         features = fitter.features
         used = repr([column for column, _ in features.blocks()])
         sparse = () if features.sparse is None else stored_arrays(features.sparse)
-        self.data = digest(features.numbers, features.codes, *sparse, fitter.truth, used)
+        weights = () if fitter.weights is None else (fitter.weights,)
+        self.data = digest(features.numbers, features.codes, *sparse, *weights, fitter.truth, used)
         libraries = [versions().get(name) for name in ("python", *FITTING_LIBRARIES)]
         setting = repr((fitter.seed, fitter.classes, fitter.folds.by_time, fitter.must_keep_units, libraries))
         groups = "" if fitter.folds.groups is None else fitter.folds.groups

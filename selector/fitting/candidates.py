@@ -14,6 +14,7 @@ from selector.core.notices import Notice
 from selector.core.problem import Problem
 from selector.core.record import CandidateScores, TrialScores
 from selector.data.dataset import Dataset
+from selector.decision.crossfit import slot_problem
 from selector.decision.methods import Method, method_for
 from selector.decision.policy import standing
 from selector.decision.tuning import quiet_optuna
@@ -64,7 +65,7 @@ def _start_searches(
 
     from selector.fitting.search import Journal, Search
 
-    journal, problem, guide = Journal(), dataset.problem.take(folds.rows), config.search.guide
+    journal, problem, guide = Journal(), slot_problem(dataset.problem, folds), config.search.guide
     storage = JournalStorage(journal)
     searches = [
         Search(

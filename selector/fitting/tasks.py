@@ -19,6 +19,7 @@ from selector.fitting.execution.worker import stop_the_clock
 from selector.learners.by_column import translated
 from selector.learners.encoding import Encoder, Encoding, fit_encoder
 from selector.learners.final_fit import FinalFit, finalise
+from selector.learners.monotone import require_monotone
 from selector.learners.predictor import Predictor
 from selector.learners.recipe import Recipe
 from selector.learners.training import TrainingRows, fit_estimators
@@ -63,6 +64,7 @@ class Fitter:
     folds: Folds
     seed: int
     must_keep_units: bool  # in inner splits too, as the config has asked for groups or time
+    weights: np.ndarray | None = None
     _encoded: dict[tuple[int, Encoding], tuple[Encoder, np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
@@ -73,7 +75,16 @@ class Fitter:
         regrets = (total - problem.classes * problem.costs.incurred(truth, right[truth])) / (problem.classes - 1)
         regrets = np.maximum(regrets, 0) * problem.class_factors[truth]
         must_keep_units = bool(dataset.split.group or dataset.split.time) and not dataset.split.automatic
-        return cls(dataset.features, problem.truth, problem.classes, regrets, folds, seed, must_keep_units)
+        return cls(
+            dataset.features,
+            problem.truth,
+            problem.classes,
+            regrets,
+            folds,
+            seed,
+            must_keep_units,
+            problem.given_weights,
+        )
 
     def __call__(self, task: FoldTask | FinalTask) -> FoldFit | FinalFit:
         with warnings.catch_warnings(record=True) as caught, _seeded(self.seed), in_threads():
@@ -128,8 +139,13 @@ class Fitter:
             self.must_keep_units,
             self.seed,
             threads,
+            weights=None if self.weights is None else self.weights[rows],
+            directions=encoder.directions(self.features) if encoder and self.features.has_directions else None,
         )
-        return Predictor(encoder, fit_estimators(recipe, training), self.classes)
+        predictor = Predictor(encoder, fit_estimators(recipe, training), self.classes)
+        if self.features.has_directions:
+            require_monotone(predictor, self.features)
+        return predictor
 
     def _for_encoder(self, recipe: Recipe, encoder: Encoder) -> Recipe:
         (model,), sources = recipe.parts, encoder.sources(self.features)

@@ -11,9 +11,9 @@ from selector.tables.features import Column
 
 Sources = Sequence[tuple[str, bool]]  # as from `Encoder.sources`
 
-_DIRECTIONS = {"monotone_constraints", "monotonic_cst", "monotone_constraint", "mc"}
+DIRECTIONS = {"monotone_constraints", "monotonic_cst", "monotone_constraint", "mc"}
 _ONE_FOR_EACH = {
-    *_DIRECTIONS,
+    *DIRECTIONS,
     *("feature_contri", "feature_weights", "max_bin_by_feature", "first_feature_use_penalties"),
     *("cegb_penalty_feature_lazy", "cegb_penalty_feature_coupled", "per_object_feature_penalties"),
 }
@@ -60,7 +60,7 @@ def check_by_column(name: str, value: Any, columns: Sequence[Column], translatab
     except (ValueError, TypeError, IndexError, KeyError):
         form = "one value for each of" if name in _ONE_FOR_EACH else "positions, counted from 0, among"
         raise InputError(f"expected {form} the {len(names)} features {listing(names)}, found {value!r}.", key) from None
-    for column in columns if name in _DIRECTIONS else ():
+    for column in columns if name in DIRECTIONS else ():
         if given.get(column.name) and column.kind not in ("number", "boolean"):
             raise InputError(f"{column.name!r} is a {column.kind}, so it has no direction. Give it 0.", key)
 
@@ -70,7 +70,7 @@ def translated(name: str, value: Any, names: Sequence[str], sources: Sources) ->
     if name not in _ONE_FOR_EACH | _POSITIONS or not goes_by_column(name, value):
         return value
     given = _by_name(name, _parsed(value), names)
-    if name in _DIRECTIONS:
+    if name in DIRECTIONS:
         return [int(given.get(source, 0)) if is_value else 0 for source, is_value in sources]
     if name in _ONE_FOR_EACH:
         return [given[source] for source, _ in sources]
@@ -97,7 +97,7 @@ def _by_name(name: str, value: Any, names: Sequence[str]) -> Any:
     if name in _POSITIONS:
         is_one = isinstance(value, str) or not np.iterable(value)
         return _name(value, names) if is_one else [_by_name(name, each, names) for each in value]
-    if isinstance(value, Mapping) and name in _DIRECTIONS:
+    if isinstance(value, Mapping) and name in DIRECTIONS:
         return {_name(column, names): direction for column, direction in value.items()}
     return dict(zip(names, value, strict=True))
 

@@ -15,7 +15,7 @@ import numpy as np
 from selector.core.documents import Matrix, frozen_list, frozen_matrix
 from selector.core.tally import confusion_matrix, ratio
 from selector.core.wild_values import tame_range
-from selector.tables.features import Features
+from selector.tables.features import Column, Features
 
 ONE_HOT_LEVELS = 64
 PRIOR_ROWS = 20  # shrinks a level's class rates to the overall ones
@@ -130,6 +130,13 @@ class Encoder:
             found += [(owner.name, place == 0 and owner.kind != "date") for place in range(len(step.names("")))]
         return found
 
+    def directions(self, features: Features) -> np.ndarray:
+        """For each input: 1 or -1 if the score may only rise or fall with it, otherwise 0."""
+        by_name, directions = {column.name: column.direction for column in features.columns}, np.zeros(self.width, int)
+        own = [by_name[name] * is_value for name, is_value in self.sources(features)]
+        directions[: len(own)] = own
+        return directions
+
     def names(self, features: Features) -> list[str]:
         columns, numbers = features.categories, features.number_names
         names = [
@@ -187,9 +194,9 @@ def fit_encoder(
     if features.sparse is not None:
         scaler = SparseEncoder.of(features.sparse[rows], encoding)
         return scaler, scaler.transform(features, rows)
-    times = [column.tells_time for column in features.columns for _ in column.number_names]
+    owners = [column for column in features.columns for _ in column.number_names]
     steps = (
-        _number_step(index, values[rows], times[index], encoding) for index, values in enumerate(features.numbers.T)
+        _number_step(index, values[rows], owners[index], encoding) for index, values in enumerate(features.numbers.T)
     )
     numbers = tuple(step for step in steps if step)
     categories, crowded, position = [], [], 0
@@ -238,7 +245,7 @@ def _spaced(values: np.ndarray, most: int = _SAMPLE) -> np.ndarray:
     return values[:: max(1, len(values) // most)]
 
 
-def _number_step(column: int, values: np.ndarray, tells_time: bool, encoding: Encoding) -> NumberStep | None:
+def _number_step(column: int, values: np.ndarray, owner: Column, encoding: Encoding) -> NumberStep | None:
     present = np.clip(values[~np.isnan(values)], -LARGEST, LARGEST)
     has_gaps = len(present) < len(values)
     if not len(present) or (present.min() == present.max() and not has_gaps):
@@ -251,6 +258,7 @@ def _number_step(column: int, values: np.ndarray, tells_time: bool, encoding: En
         is_wild = (present < tame[0]) | (present > tame[1])
         # One that keeps coming up is a placeholder. A lone one may be a real extreme, so it keeps its direction.
         wild_are_gaps = bool(np.unique(present[is_wild], return_counts=True)[1].max() >= PLACEHOLDER_ROWS)
+        wild_are_gaps &= not owner.direction  # a gap at either end would break the direction
         margin = (tame[1] - tame[0]) * wild_are_gaps  # so that a new extreme is not taken for a placeholder
         usual = (
             tame[0] - margin if present.min() < tame[0] else -LARGEST,
@@ -258,10 +266,10 @@ def _number_step(column: int, values: np.ndarray, tells_time: bool, encoding: En
         )
         present, has_gaps = present[~is_wild], has_gaps or wild_are_gaps
         fill = float(np.median(_spaced(present)))
-    if tells_time and not wild_are_gaps:
+    if owner.tells_time and not wild_are_gaps:
         usual = (float(present.min()), float(present.max()))  # a slope over time must not run on for ever
     knots: Matrix = ()
-    if encoding.splines and len(np.unique(ordered := np.sort(_spaced(present)))) > SPLINES:
+    if encoding.splines and not owner.direction and len(np.unique(ordered := np.sort(_spaced(present)))) > SPLINES:
         at = np.unique(ordered[np.linspace(0, len(ordered) - 1, 65).astype(int)])
         ranks = (np.searchsorted(ordered, at) + np.searchsorted(ordered, at, "right")) / (2 * len(ordered))
         ranks[0], ranks[-1] = 0, 1
@@ -275,6 +283,8 @@ def _pairs(encoder: Encoder, features: Features, rows: np.ndarray, truth: np.nda
     """Pairs of the continuous columns that a few small trees find most useful."""
     rows, truth = _spaced(rows, 10_000), _spaced(truth, 10_000)
     continuous = [step.column for step in encoder.numbers if len(np.unique(features.numbers[rows, step.column])) > 6]
+    directions = [column.direction for column in features.columns for _ in column.number_names]
+    continuous = [column for column in continuous if not directions[column]]  # a ratio has no direction
     if len(continuous) > PAIRED_COLUMNS and truth.min() < truth.max():
         from lightgbm import LGBMClassifier
 

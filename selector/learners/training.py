@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
 from selector.core.tally import ratio
+from selector.learners.monotone import with_directions, wrong_signs
 from selector.learners.recipe import Recipe, weight_parameter
 
 
@@ -20,34 +21,41 @@ class TrainingRows:
     must_keep_units: bool
     seed: int
     threads: int = 1
+    weights: np.ndarray | None = None  # the user's
+    directions: np.ndarray | None = None  # by input, if some are monotone
 
 
 def fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
-    *steps, model = (part.build(training.seed) for part in recipe.parts)
-    inputs, truth, regrets = training.inputs, training.truth, training.regrets
+    *steps, last = recipe.parts
+    if training.directions is not None:
+        last = with_directions(last, training.directions)
+    model, inputs, truth = last.build(training.seed), training.inputs, training.truth
     if truth.min() == truth.max():
         from sklearn.dummy import DummyClassifier
 
         return [DummyClassifier().fit(inputs, truth)]
     if not recipe.leaves_input_alone:
         inputs = inputs.copy()
+    weights = training.weights if weight_parameter(model) else None
+    if recipe.weights == "costs":
+        weights = training.regrets if weights is None else training.regrets * weights
 
     aside: dict[str, Any] = {}
+    weights_aside = None
     stops_early = _stops_early(model, len(truth))
     if stops_early and training.must_keep_units and not has_fit_parameter(model, "X_val"):
         raise ValueError("its early stopping draws random rows, which would split groups or times. Turn it off")
     if stops_early and training.stopping is not None and has_fit_parameter(model, "X_val"):
         held = training.stopping
         aside = {"X_val": inputs[held], "y_val": truth[held]}
-        inputs, truth, regrets = inputs[~held], truth[~held], regrets[~held]
+        inputs, truth = inputs[~held], truth[~held]
+        weights, weights_aside = (None, None) if weights is None else (weights[~held], weights[held])
         model.set_params(early_stopping=True)
 
     kept = []
-    for step in steps:
+    for step in (part.build(training.seed) for part in steps):
         if hasattr(step, "fit_resample"):
-            by_class = ratio(np.bincount(truth, regrets), np.bincount(truth))
-            inputs, truth = step.fit_resample(inputs, truth)
-            regrets = regrets[step.sample_indices_] if hasattr(step, "sample_indices_") else by_class[truth]
+            inputs, truth, weights = _resampled(step, inputs, truth, weights)
             continue
         fit_both = getattr(step, "fit_transform", None)
         inputs = fit_both(inputs, truth) if fit_both else step.fit(inputs, truth).transform(inputs)
@@ -55,16 +63,42 @@ def fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
         if aside:
             aside["X_val"] = step.transform(aside["X_val"])
 
-    if recipe.weights != "none":
-        weights = regrets if recipe.weights == "costs" else 1 / np.bincount(truth)[truth]
+    if recipe.weights == "balanced":  # after any resampling, which changes the classes' sizes
+        factors = ratio(np.ones(1), np.bincount(truth, weights, training.classes))
+        weights = factors[truth] * (1 if weights is None else weights)
         if aside:
-            by_class = ratio(np.bincount(truth, weights, training.classes), np.bincount(truth, None, training.classes))
-            aside["sample_weight_val"] = by_class[aside["y_val"]]
+            weights_aside = factors[aside["y_val"]] * (1 if weights_aside is None else weights_aside)
+    if weights is not None:
+        # With a mean of 1, the unit of the weights does not change how strongly a model is regularised.
+        aside |= {"sample_weight_val": weights_aside / weights.mean()} if weights_aside is not None else {}
         aside[str(weight_parameter(model))] = weights / weights.mean()
     if recipe.rows_per_tree and len(truth) > recipe.rows_per_tree and model.max_samples is None and model.bootstrap:
         model.set_params(max_samples=recipe.rows_per_tree)
     _fit(model, inputs, truth, aside, training.threads)
+    if training.directions is not None:
+        _mend_signs(model, inputs, truth, aside, training.directions)
     return [*kept, model]
+
+
+def _resampled(
+    sampler: Any, inputs: Any, truth: np.ndarray, weights: np.ndarray | None
+) -> tuple[Any, np.ndarray, np.ndarray | None]:
+    """A row that the sampler makes up gets the mean weight of its class."""
+    inputs, sampled = sampler.fit_resample(inputs, truth)
+    if weights is None:
+        return inputs, sampled, None
+    if hasattr(sampler, "sample_indices_"):
+        return inputs, sampled, weights[sampler.sample_indices_]
+    return inputs, sampled, ratio(np.bincount(truth, weights), np.bincount(truth))[sampled]
+
+
+def _mend_signs(model: Any, inputs: Any, truth: np.ndarray, options: dict[str, Any], directions: np.ndarray) -> None:
+    """Fits a linear model again without the inputs whose coefficients point the wrong way."""
+    unused = np.zeros(len(directions), bool)
+    while len(wrong := wrong_signs(model, directions)):
+        unused[wrong] = True
+        model.fit(inputs * ~unused, truth, **options)
+        model.coef_[:, unused] = 0
 
 
 def _stops_early(model: Any, rows: int) -> bool:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from selector.core.actions import Actions
-from selector.core.costs import CostColumn
+from selector.core.costs import CostFormula, Costs
 from selector.core.documents import Matrix
 from selector.core.goal import Goal
 from selector.core.labels import Label
@@ -55,6 +57,7 @@ class Description:
     separator: str | None
     group: str | None
     time: str | None
+    weight: str | None = None
     respelled: dict[str, str] = field(default_factory=dict)  # `data.labels`
     encoding: str | None = None
     unwritten_header: tuple[str, ...] = ()  # all names of a training file that had no header
@@ -62,8 +65,10 @@ class Description:
     # The problem, without its rows.
     actions: Actions
     fixed_costs: Matrix
-    deciding_costs: Matrix  # with the means added of the columns that are not known when deciding
-    cost_columns: tuple[CostColumn, ...]
+    deciding_costs: Matrix  # with the means added of the formulas that are not known when deciding
+    cost_formulas: tuple[CostFormula, ...]
+    fixed_prices: Matrix | None = None  # what each action takes from a budget
+    price_formulas: tuple[CostFormula, ...] = ()
     goal: Goal
     prevalence: tuple[float, ...] | None
 
@@ -88,3 +93,9 @@ class Description:
         return replace(
             given, header=header, usual_encoding=self.encoding, usual_names=self.unwritten_header, target=self.target
         )
+
+    def costs(self, deciding: bool = False) -> Costs:
+        """With no formula worked out yet. For `deciding`, without those that are known only afterwards."""
+        prices = None if self.fixed_prices is None else Costs(np.array(self.fixed_prices), self.price_formulas)
+        costs = Costs(np.array(self.fixed_costs), self.cost_formulas, prices=prices)
+        return costs.known(np.array(self.deciding_costs)) if deciding else costs

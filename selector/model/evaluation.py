@@ -5,16 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from selector.core.costs import Costs
 from selector.core.documents import FORMAT_VERSION
 from selector.core.labels import Classes
 from selector.core.notices import Notice
 from selector.core.problem import Problem
 from selector.core.results.evaluation import Evaluation, IncumbentCost, PromisedCost
 from selector.core.results.figures import Figures
-from selector.data.cost_columns import read_cost_columns
+from selector.data.cost_columns import costs_on, inputs_of
 from selector.data.split_column import split_values
-from selector.data.target import labelled_rows
+from selector.data.weights import counted_rows
+from selector.decision.confidence import evidence_of
 from selector.model.description import Description, Promise
 from selector.model.model import Model, Prediction
 from selector.ranking.baselines import baselines_of
@@ -30,14 +30,18 @@ FEWEST_UNITS = 10  # groups or times; fewer give no interval, so rows are resamp
 def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation:
     """New rows cost what they cost. A holdout is sampled as the training rows were, so it follows `prevalence`."""
     about, classes = model.description, Classes(model.classes)
-    table.require([about.target, *(each.column for each in about.cost_columns)])
-    rows, truth, notices = labelled_rows(table, about.target, classes)
+    table.require([about.target, *(source.name for source in inputs_of(about.costs().all_formulas))])
+    weight = about.weight and table.find(about.weight)
+    rows, truth, weights, notices = counted_rows(table, about.target, classes, weight)
     notices = [*table.notices, *notices]
+    if about.weight and not weight:
+        notices.append(Notice("no_weights", f"There is no column {about.weight!r}, so every row counts once."))
     table = table.take(rows)
-    reweighted = _problem(about, table, truth)
+    costs = costs_on(table, about.costs(), truth)
+    reweighted = Problem(truth, about.actions, costs, about.goal, weights, about.prevalence)
     if reweighted.prevalence and not reweighted.class_rows.all():
         reweighted = reweighted.as_sampled()
-        notices.append(Notice("one_class", "These rows hold one class, so they cannot be reweighted to `prevalence`."))
+        notices.append(Notice("one_class", "These rows lack a class, so they cannot be reweighted to `prevalence`."))
     problem = reweighted if is_holdout else reweighted.as_sampled()
     watch = model.watch(flag_rate=problem.prevalence is None)
     prediction = model.apply(table, watch=watch)
@@ -82,13 +86,6 @@ def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation
     )
 
 
-def _problem(about: Description, table: Table, truth: np.ndarray) -> Problem:
-    scoring_only = [each.column for each in about.cost_columns if not each.known]
-    values = read_cost_columns(table, about.cost_columns, truth, scoring_only)
-    costs = Costs(np.array(about.fixed_costs), about.cost_columns, values)
-    return Problem(truth, about.actions, costs, about.goal, prevalence=about.prevalence)
-
-
 def _blocks(about: Description, table: Table, costs: np.ndarray) -> Blocks:
     found: dict[str, np.ndarray] = {}
     for role, name in (("time", about.time), ("group", about.group)):
@@ -108,9 +105,7 @@ def _training_overlap(about: Description, prediction: Prediction, truth: np.ndar
 
 def _missed_constraints(problem: Problem, actions: np.ndarray) -> Iterator[Notice]:
     """By more than two standard errors, since a constraint holds only on average."""
-    limits = problem.limits
-    rows = limits.base(problem.as_sampled().counts(actions))
-    clearly = limits.shortfalls(problem.counts(actions)) ** 2 * rows > 4 * limits.bounds * (1 - limits.bounds)
+    clearly = evidence_of(problem, actions).clearly_missed()
     if missed := [each.kind for each, is_missed in zip(problem.goal.constraints, clearly, strict=True) if is_missed]:
         yield Notice("constraint_missed", f"These rows clearly miss {', '.join(missed)}.", serious=True)
 

@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from selector.core.costs import CostColumn, Costs
+from selector.core.costs import Costs
 from selector.core.errors import InputError, SelectorWarning, describe
 from selector.core.labels import Classes, Label
 from selector.core.notices import Notice
 from selector.core.query import Query
-from selector.data.cost_columns import read_cost_columns
+from selector.data.cost_columns import costs_on, inputs_of
 from selector.data.outside import outside_scores
 from selector.decision.policy import Decisions
 from selector.learners.predictor import Predictor
-from selector.model import capacity
+from selector.model.capacity import Capacity, Claims
 from selector.model.description import Description, StoredCandidate
 from selector.model.drift import Watch
 from selector.tables.categories import category_levels
@@ -36,6 +36,7 @@ from selector.tables.typed import given_table
 class Prediction:
     features: Features
     decisions: Decisions
+    costs: Costs  # of these rows
     expected: np.ndarray  # cost of each action
 
 
@@ -52,7 +53,7 @@ class Model:
     ) -> None:
         self.description, self.predictors = description, dict(predictors)
         self.notices = tuple(notices)  # about the model itself, from loading it
-        self._classes = Classes(description.labels)
+        self._classes, self._deciding_costs = Classes(description.labels), description.costs(deciding=True)
 
     def __repr__(self) -> str:
         return f"<selector.Model {self.name!r} for {self.description.target!r}>"
@@ -72,27 +73,43 @@ class Model:
         return self.description.shipped.policy.threshold
 
     def predict(self, rows: Any) -> np.ndarray:
-        """The label decided for each row, or 'review'."""
+        """The label decided for each row, 'review', or the name of an action."""
         return self.action_labels()[self._apply_and_warn(self.table(rows)).decisions.actions]
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """Calibrated probabilities, shaped (rows, classes)."""
         return self._apply_and_warn(self.table(rows)).decisions.probabilities
 
-    def decide(self, rows: Any, top: int | None = None) -> pd.DataFrame:
-        """What `selector predict` writes. With `top`, only the `top` flags or reviews that save most are kept."""
-        table = self.table(rows)
-        scarce = None if top is None else capacity.scarce_actions(self.description.actions, top)
+    def decide(self, rows: Any, top: int | None = None, budget: float | None = None) -> pd.DataFrame:
+        """What `selector predict` writes.
+
+        With `top`, only the `top` flags or reviews that save most are kept. With `budget`, at most that much is spent
+        on these rows, at the prices of `constraints.budget`, where it saves most.
+        """
+        table, capacity = self.table(rows), self.capacity(top, budget)
         prediction = self._apply_and_warn(table)
         actions = prediction.decisions.actions
-        if top is not None and scarce is not None:
-            wanting, savings = capacity.claims(prediction.expected, actions, scarce)
-            actions = capacity.granted(
-                prediction.expected, actions, scarce, wanting[capacity.most_saving(savings, top)]
-            )
+        if capacity:
+            claims = self.claims(prediction, capacity)
+            actions, contested = capacity.otherwise(claims), capacity.contested(claims)
+            actions[contested] = capacity.settle(claims.take(contested))
         return pd.DataFrame(
             self.output(prediction.decisions.probabilities, prediction.expected, actions), table.frame.index
         )
+
+    def capacity(self, top: int | None, budget: float | None) -> Capacity | None:
+        about = self.description
+        if top is None and budget is None:
+            return None
+        capacity = Capacity.of(about.actions, about.goal, about.fixed_prices is not None, top, budget)
+        return replace(capacity, may_add=False) if about.shipped.policy.rule.is_given else capacity
+
+    def claims(self, prediction: Prediction, capacity: Capacity, first_row: int = 0) -> Claims:
+        rule, decisions = self.description.shipped.policy.rule, prediction.decisions
+        costs, rows = prediction.expected, len(decisions.actions)
+        if capacity.budget is not None and not capacity.may_add and rule.offsets and rule.uses_costs:
+            costs = replace(rule, price=0.0).priced(decisions.probabilities, prediction.costs)  # minds the other limits
+        return capacity.claims(first_row, decisions.actions, costs, prediction.costs.spending(rows))
 
     def class_index(self, label: object) -> int:
         return self._classes.find(label, ())
@@ -133,7 +150,9 @@ class Model:
         columns |= {f"p_{name}": column for name, column in zip(self._classes.names, probabilities.T, strict=True)}
         columns["expected_cost"] = expected[np.arange(len(actions)), actions]
         if len(self.classes) == 2:
-            columns["expected_saving"] = expected[:, 0] - expected[:, 1]
+            columns["expected_saving"] = expected[:, 0] - expected[
+                :, np.equal(self.description.actions.outcomes, 1)
+            ].min(1)
         return columns
 
     def _feature_columns(self, candidate: StoredCandidate) -> list[Column]:
@@ -145,15 +164,11 @@ class Model:
     def _takes_frame(self, candidate: StoredCandidate) -> bool:
         return any(self.predictors[name].encoder is None for name in candidate.members if name in self.predictors)
 
-    @property
-    def _known_costs(self) -> tuple[CostColumn, ...]:
-        return tuple(each for each in self.description.cost_columns if each.known)
-
     def needed_columns(self, candidate: StoredCandidate | None = None) -> list[str]:
         candidate, outside = candidate or self.description.shipped, self.description.outside
         return [
             *(column.name for column in self._feature_columns(candidate)),
-            *(each.column for each in self._known_costs),
+            *(source.name for source in inputs_of(self._deciding_costs.all_formulas)),
             *(column for name in candidate.members if name in outside for column in outside[name].columns),
         ]
 
@@ -168,9 +183,9 @@ class Model:
         features = read_features(table, self._feature_columns(candidate), watch.oddities if watch else Oddities())
         if self._takes_frame(candidate):
             features = with_frame(features, table)
-        costs = Costs(np.array(about.deciding_costs), self._known_costs, read_cost_columns(table, self._known_costs))
+        costs = costs_on(table, self._deciding_costs)
         members = [
-            outside_scores(about.outside[name], table, self._classes)
+            outside_scores(about.outside[name], table, self._classes, about.actions)
             if name in about.outside
             else self._scores(name, features, table)
             for name in candidate.members
@@ -179,7 +194,7 @@ class Model:
         decisions = candidate.policy.apply(members, costs, factors)
         if watch:
             watch.add(features, decisions.actions)
-        return Prediction(features, decisions, costs.expected(decisions.probabilities))
+        return Prediction(features, decisions, costs, costs.expected(decisions.probabilities))
 
     @cached_property
     def _known_groups(self) -> tuple[Column, np.ndarray] | None:

@@ -1,6 +1,7 @@
 """What may be done without a model, and what could be done knowing the truth."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -37,7 +38,7 @@ def baselines_of(problem: Problem) -> Baselines:
     # How far each constant oversteps each constraint, in rows. Unlike a share, that adds up over a mix. It also
     # lets flagging nobody meet a precision floor, as none of its flags is wrong.
     excess = np.einsum("kca,ac->ka", problem.limits.directions(), np.einsum("aca->ac", confusion.counts))
-    excess /= problem.support.sum()
+    excess = excess / problem.support.sum() + np.outer(problem.limits.is_money, problem.mean_prices)
     is_allowed = (excess <= ROUNDING).all(0)
     constants = [
         _mix(shares, problem, confusion, bool(feasible))
@@ -46,13 +47,21 @@ def baselines_of(problem: Problem) -> Baselines:
     allowed = [each for each in constants if each.baseline.feasible]
     if not allowed and (shares := _cheapest_mix(confusion.cost(), excess)) is not None:
         allowed = [_mix(shares, problem, confusion, feasible=True)]
-    right_costs = problem.mean_costs[np.arange(problem.classes), problem.actions.for_class]
     return Baselines(
         constants=tuple(each.baseline for each in constants),
         yardstick=min(allowed, key=lambda each: each.baseline.cost, default=None),
         rival=min(allowed, key=lambda each: problem.goal.sign * each.baseline.value, default=None),
-        perfect_cost=float(np.average(right_costs, weights=problem.support)),
+        perfect_cost=_perfect_cost(problem),
     )
+
+
+def _perfect_cost(problem: Problem) -> float:
+    """Among the user's own actions, which is right for a row may depend on its amounts."""
+    if problem.actions.are_named and problem.costs.formulas:
+        by_action = (problem.costs.incurred(problem.truth, action) for action in range(len(problem.actions.names)))
+        return float(np.average(reduce(np.minimum, by_action), weights=problem.weights))
+    right_costs = problem.mean_costs[np.arange(problem.classes), problem.actions.for_class]
+    return float(np.average(right_costs, weights=problem.support))
 
 
 def _cheapest_mix(costs: np.ndarray, excess: np.ndarray) -> np.ndarray | None:

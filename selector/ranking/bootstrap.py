@@ -95,7 +95,7 @@ class Bootstrap:
     def _tails(self, actions: np.ndarray) -> np.ndarray:
         """No resample holds a row beyond those seen, and under heavy-tailed costs such rows make much of the mean."""
         problem = self._problem
-        if not problem.costs.columns or problem.goal.metric != "cost":
+        if not problem.costs.formulas or problem.goal.metric != "cost":
             return np.zeros((2, 1))
         costs = problem.weighted_costs(actions)
         deviations = costs - costs.mean()
@@ -160,7 +160,7 @@ def _block_sums(problem: Problem, actions: np.ndarray, blocks: np.ndarray, count
         return confusion_matrix(blocks, by, (count, problem.classes), values)
 
     cost = problem.costs.incurred(truth, actions)
-    parts = [(truth, None), (truth, hit), (decided, ~hit), (truth, cost), (truth, actions > 0)]
+    parts = [(truth, None), (truth, hit), (decided.clip(0), ~hit & (decided >= 0)), (truth, cost), (truth, actions > 0)]
     return np.stack([summed(by, values) for by, values in parts], axis=1)
 
 

@@ -24,18 +24,21 @@ def curves_of(standings: Standings, baselines: Baselines) -> Curves:
     if problem.classes > 2:
         return Curves(calibration=calibration)
 
+    by_score = tuple(_score_curve(each, problem) for each in standings.ordered[:CURVED_CANDIDATES])
+    if problem.actions.are_named and problem.actions.outcomes.count(1) > 1:  # flagging has no single cost
+        return Curves(calibration=calibration, by_score=by_score)
+
     thresholds, tally = _cuts(probabilities[:, 1], problem)
     by_threshold = None
     if winner.policy.threshold is not None and winner.kind != "labels":
         by_threshold = ThresholdCurve(threshold=frozen_list(np.clip(thresholds, 0, 1)), cost=frozen_list(tally.cost()))
-    if problem.costs.columns:
+    if problem.costs.formulas:
         expected = problem.deciding_costs.expected(probabilities)
         _, tally = _cuts(expected[:, 0] - expected[:, 1], problem)
     by_flags = FlagsCurve(
         flagged=frozen_list(tally.flagged() * len(problem.truth) / problem.copies),
         savings=tuple(baselines.savings(cost) for cost in tally.cost().tolist()),
     )
-    by_score = tuple(_score_curve(each, problem) for each in standings.ordered[:CURVED_CANDIDATES])
     return Curves(calibration=calibration, by_score=by_score, by_threshold=by_threshold, by_flags=by_flags)
 
 

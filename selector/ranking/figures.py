@@ -3,10 +3,11 @@
 import numpy as np
 
 from selector.core.actions import Actions
-from selector.core.constraints import KINDS
+from selector.core.constraints import KINDS, Constraint
 from selector.core.problem import Problem
 from selector.core.results.figures import ClassFigures, ConstraintFigures, Count, Figures, NamedMatrix
 from selector.core.tally import Tally
+from selector.decision.confidence import evidence_of
 from selector.ranking.baselines import Baselines
 
 AVERAGES = ("macro", "weighted", "micro")
@@ -37,7 +38,7 @@ def figures_of(actions: np.ndarray, problem: Problem, baselines: Baselines) -> F
         averages=averages,
         confusion=by_name(sampled.counts(actions) / problem.copies, problem.actions),
         cell_costs=by_name(sampled.cell_costs(actions) / problem.copies, problem.actions),
-        constraints=_constraints(confusion.counts, problem),
+        constraints=_constraints(actions, problem),
     )
 
 
@@ -70,15 +71,30 @@ def _averaged(tally: Tally, beta: float, average: str, rows: float) -> ClassFigu
     return _class_figures([float(score) for score in _scores(tally, beta, average)], rows)
 
 
-def _constraints(counts: np.ndarray, problem: Problem) -> tuple[ConstraintFigures, ...]:
-    achieved, shortfalls = problem.limits.achieved(counts), problem.limits.shortfalls(counts)
-    return tuple(
-        ConstraintFigures(
+def _constraints(actions: np.ndarray, problem: Problem) -> tuple[ConstraintFigures, ...]:
+    if not problem.goal.constraints:
+        return ()
+    achieved, chances = problem.achieved(actions), evidence_of(problem, actions).chances()
+    shortfalls, found = problem.limits.shortfalls(achieved), []
+    for index, constraint in enumerate(problem.goal.constraints):
+        class_, action = subject_of(constraint, problem.actions)
+        figures = ConstraintFigures(
             name=constraint.kind,
-            class_=problem.actions.classes[constraint.of_class] if KINDS[constraint.kind].per_class else None,
+            class_=class_,
+            action=action,
             bound=constraint.bound,
             achieved=float(achieved[index]),
             met=not shortfalls[index],
+            chance=float(chances[index]),
         )
-        for index, constraint in enumerate(problem.goal.constraints)
+        found.append(figures)
+    return tuple(found)
+
+
+def subject_of(constraint: Constraint, actions: Actions) -> tuple[str | None, str | None]:
+    """The names of its class and its action, as far as it has them."""
+    subject = KINDS[constraint.kind].subject
+    return (
+        actions.classes[constraint.of_class] if subject == "class" else None,
+        actions.names[constraint.of_action] if subject == "action" else None,
     )

@@ -1,17 +1,22 @@
 """Ranks held-out decisions, and says how sure the ranking is."""
 
 from collections.abc import Mapping
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from selector.config.schema import Config
+from selector.core.actions import Actions
 from selector.core.documents import FORMAT_VERSION, Params
 from selector.core.goal import Goal
+from selector.core.problem import Problem
 from selector.core.record import Record
 from selector.core.results.figures import ScoreFigures
 from selector.core.results.ranking import CostSummary, Estimate, Failed, Gain, RankedCandidate, Ranking, Returning
 from selector.core.results.search import SearchResult
 from selector.decision.crossfit import CandidateDecisions, TrialChoice
+from selector.ranking.assumptions import assumption_sensitivity
 from selector.ranking.baselines import Baselines, baselines_of
 from selector.ranking.blocks import choose_blocks
 from selector.ranking.bootstrap import (
@@ -25,6 +30,7 @@ from selector.ranking.bootstrap import (
 from selector.ranking.curves import curves_of
 from selector.ranking.figures import by_name, figures_of
 from selector.ranking.habit import best_by_metric, habit_of
+from selector.ranking.limits import limit_worths
 from selector.ranking.scores import score_figures
 from selector.ranking.sensitivity import sensitivity_of
 from selector.ranking.standings import Standings
@@ -55,6 +61,7 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
     if (incumbent := standings.incumbent) and incumbent is not standings.winner:
         versus_incumbent = _gain(corrected, incumbent.name, drawn[incumbent.name])
 
+    shares = problem.counts(standings.winner.held_out.actions).sum(0) / problem.support.sum()
     return Ranking(
         format_version=FORMAT_VERSION,
         classes=record.rows.classes.names,
@@ -80,15 +87,35 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
         failed=tuple(Failed(name=name, error=error) for name, error in standings.failed.items()),
         costs=CostSummary(
             matrix=by_name(problem.mean_costs, problem.actions),
-            per_row=bool(problem.costs.columns),
-            prevalence=problem.prevalence[1] if problem.prevalence else None,
+            per_row=bool(problem.costs.formulas),
+            prevalence=_prevalence(problem),
         ),
         period=per_period(config.report, standings, estimate, versus_incumbent or versus_constant),
         habit=habit_of(standings),
         best_by=best_by_metric(rows),
         sensitivity=sensitivity_of(standings, baselines),
         curves=curves_of(standings, baselines),
+        right_actions=_right_actions(problem.actions),
+        shares=dict(zip(problem.actions.names, shares.tolist(), strict=True)),
+        confidence=goal.confidence,
+        limits=limit_worths(standings),
+        assumptions=assumption_sensitivity(record, config, standings),
     )
+
+
+def _prevalence(problem: Problem) -> float | dict[str, float] | None:
+    if problem.prevalence is None:
+        return None
+    return (
+        problem.prevalence[1]
+        if problem.classes == 2
+        else dict(zip(problem.actions.classes, problem.prevalence, strict=True))
+    )
+
+
+def _right_actions(actions: Actions) -> dict[str, tuple[str, ...]]:
+    by_class = zip(actions.classes, actions.right, strict=True) if actions.are_named else ()
+    return {label: tuple(compress(actions.names, is_right)) for label, is_right in by_class}
 
 
 def _in_metric(ends: tuple[float, float], goal: Goal) -> tuple[float, float]:
@@ -130,17 +157,24 @@ def _rows(standings: Standings, baselines: Baselines, drawn: Mapping[str, Resamp
         behind = lead(drawn[standings.winner.name], drawn[each.name])
         outside = None if each.kind == "blend" else each.members[0].candidate.outside
         raw_threshold = each.policy.raw_threshold if has_scores else None
+        grade = None
         if outside and raw_threshold is not None:
+            grade = outside.first_flagged_grade(raw_threshold) if outside.grades else None
             raw_threshold = outside.written(raw_threshold)
+        figures = figures_of(held_out.actions, problem, baselines)
+        # The chance is that of the rule that would be stored, and not of the folds' rules.
+        by_constraint = zip(figures.constraints, each.chances, strict=True)
+        figures = replace(figures, constraints=tuple(replace(found, chance=chance) for found, chance in by_constraint))
         row = RankedCandidate(
             name=each.name,
             rank=place,
-            **vars(figures_of(held_out.actions, problem, baselines)),
+            **vars(figures),
             **vars(of_scores),
             kind=each.kind,
             threshold=each.policy.threshold if has_scores else None,
             raw_threshold=raw_threshold,
             flags_below=bool(outside and outside.reversed),
+            grade=grade,
             params=_params(each),
             fit_seconds=sum(member.candidate.seconds for member in each.members),
             interval=_in_metric(drawn[each.name].interval(), problem.goal),

@@ -33,7 +33,8 @@ def returning_groups(candidate: CandidateDecisions, problem: Problem, folds: Fol
     actions = np.concatenate(parts)
 
     before, after = problem.confusion(held_out.actions), problem.confusion(actions)
-    added_shortfall = problem.limits.shortfalls(after.counts) - problem.limits.shortfalls(before.counts)
+    shortfalls = [problem.limits.shortfalls(problem.achieved(each)) for each in (held_out.actions, actions)]
+    added_shortfall = shortfalls[1] - shortfalls[0]
     if problem.loss(after) < problem.loss(before) and (added_shortfall <= TOLERATED_SHORTFALL).all():
         return ReturningGroups(actions, effects.factors)
     return ReturningGroups(held_out.actions, None)

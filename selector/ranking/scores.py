@@ -6,6 +6,7 @@ from selector.core.costs import Costs, zero_one
 from selector.core.documents import frozen_list
 from selector.core.problem import Problem
 from selector.core.results.figures import CalibrationCurve, ScoreFigures
+from selector.core.scores import are_actions
 from selector.core.sweep import sweep
 from selector.core.tally import ratio
 
@@ -21,6 +22,8 @@ def _areas(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray | None)
 def score_figures(scores: np.ndarray, probabilities: np.ndarray, problem: Problem) -> ScoreFigures:
     """With many classes, the areas are means of one class against the rest, and Brier sums over classes."""
     truth, support, binary = problem.truth, problem.support, problem.classes == 2
+    if are_actions(scores):  # they have no order
+        scores = probabilities[:, 1] if binary else probabilities
     columns = {1: scores} if binary else dict(enumerate(scores.T))
     found = [
         _areas(column, truth == label, problem.weights)

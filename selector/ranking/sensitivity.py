@@ -13,10 +13,10 @@ from selector.ranking.standings import Standings
 CLOSE = 0.03  # in savings; near-ties swap places by chance, so the range of being nearly best says more
 
 
-def _around_stated(holds: np.ndarray) -> tuple[int, int]:
-    """The ends of the unbroken run of steps that includes the stated ratio."""
+def run_around(holds: np.ndarray, stated: int = STATED) -> tuple[int, int]:
+    """The ends of the unbroken run of steps that includes the stated one."""
     breaks = np.flatnonzero(~holds)
-    return int(max(breaks[breaks < STATED], default=-1)) + 1, int(min(breaks[breaks > STATED], default=len(holds))) - 1
+    return int(max(breaks[breaks < stated], default=-1)) + 1, int(min(breaks[breaks > stated], default=len(holds))) - 1
 
 
 def sensitivity_of(standings: Standings, baselines: Baselines) -> Sensitivity | None:
@@ -44,8 +44,8 @@ def sensitivity_of(standings: Standings, baselines: Baselines) -> Sensitivity | 
     shares += [baselines.yardstick.shares[1]] if baselines.yardstick else []
     constant = np.min([cost(share * support) for share in shares], axis=0) if shares else None
     avoidable = (costs[winner] if constant is None else constant) - cost(support * [0, 1])
-    first, last = _around_stated(np.array(leaders) == winner)
-    close = _around_stated(costs[winner] - np.min([costs[name] for name in eligible], axis=0) <= CLOSE * avoidable)
+    first, last = run_around(np.array(leaders) == winner)
+    close = run_around(costs[winner] - np.min([costs[name] for name in eligible], axis=0) <= CLOSE * avoidable)
     as_given = {each.name for each in ordered if each.kind == "labels"}
     kept = cost(what_ifs[winner].flagged[STATED])
     half_and_double = [int(np.searchsorted(MISS_FACTORS, factor - 1e-9)) for factor in (0.5, 2)]

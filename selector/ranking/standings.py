@@ -1,7 +1,9 @@
 """Gives every candidate in a record its held-out decisions, and puts the candidates in order."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from selector.config.candidates import PORTFOLIO_BLEND
 from selector.config.problem import build_problem
@@ -10,7 +12,7 @@ from selector.core.errors import RunError
 from selector.core.goal import for_ranking
 from selector.core.problem import Problem
 from selector.core.record import Record
-from selector.decision.crossfit import CandidateDecisions, choose_trials, decide_folds
+from selector.decision.crossfit import CandidateDecisions, choose_trials, decide_folds, slot_problem
 from selector.decision.methods import Method, method_for
 from selector.ranking.returning import ReturningGroups, returning_groups
 
@@ -43,7 +45,7 @@ class Standings:
 
 def decide(record: Record, config: Config) -> Standings:
     folds = record.folds
-    problem = build_problem(config, record.rows).take(folds.rows)
+    problem = slot_problem(build_problem(config, record.rows), folds)
     decided, failed = _decide_each(record, config, problem)
     if not decided:
         raise RunError("every candidate failed:" + "".join(f"\n  {name}: {error}" for name, error in failed.items()))
@@ -58,6 +60,10 @@ def decide(record: Record, config: Config) -> Standings:
 
     ordered = tuple(sorted(decided.values(), key=standing))
     shipped = ordered[0] if config.ship is None else decided[config.ship]
+    if shipped.violation == np.inf:
+        raise RunError(
+            f"{shipped.name} is made elsewhere, so it cannot be stored as a monotone model. Ship a fitted one."
+        )
     return Standings(
         ordered=ordered,
         failed=failed,
@@ -88,10 +94,18 @@ def _decide_each(
         members = [choices[member] for member in wanted if member in choices]
         # The portfolio's blend makes do with the members it has; one the user wrote is what they wrote.
         lenient = name == PORTFOLIO_BLEND and name not in config.listed
-        if len(members) >= (2 if lenient else len(wanted)):
+        is_unchecked = bool(config.data.monotone) and any(each.candidate.outside for each in members)
+        if is_unchecked and name != config.incumbent:
+            failed[name] = "set aside, since it cannot be monotone: its scores or decisions are made elsewhere"
+        elif len(members) >= (2 if lenient else len(wanted)):
             decided[name] = decide_folds(name, members, problem, record.folds, method(name))
+            if is_unchecked:  # it is still compared with, but cannot win
+                decided[name] = replace(decided[name], violation=np.inf)
         elif candidate.blend:
-            failed[name] = f"its member {next(member for member in wanted if member not in choices)} failed"
+            lacking = next(member for member in wanted if member not in choices)
+            failed[name] = f"its member {lacking} failed" + (
+                f" ({record.failed[lacking]})" if lacking in record.failed else ""
+            )
         else:
             failed[name] = record.failed.get(name, "the record holds no scores for it")
     return decided, failed

@@ -4,7 +4,7 @@ from selector.core.results.run import Results
 from selector.report import tables
 from selector.report.text import markdown_text as text
 from selector.report.text import number
-from selector.report.verdict import about_sensitivity, about_tuning, verdict
+from selector.report.verdict import about_assumptions, about_sensitivity, about_tuning, verdict
 
 _WRAPPERS = {"alert": "> **Warning:** {}", "lead": "**{}**", "plain": "{}"}
 WIDEST_MATRIX = 12
@@ -22,7 +22,7 @@ def _section(title: str, items: list[str]) -> list[str]:
 
 def markdown(results: Results) -> str:
     winner, data = results.ranking[0], results.data
-    small = len(results.classes) <= WIDEST_MATRIX
+    small = max(len(results.classes), len(results.actions)) <= WIDEST_MATRIX
     features = [f"{each.feature}: {number(each.cost)}" for each in results.explanation.importances[:8]]
     problems = [each.message for each in results.warnings if not each.serious]
     problems += [f"{each.name} failed: {each.error}" for each in results.failed]
@@ -40,7 +40,7 @@ def markdown(results: Results) -> str:
         f"## Held-out decisions of {text(winner.name)}",
         _table(tables.confusion(winner), 1) if small else _table(tables.dearest_mistakes(winner), 2),
         _table(tables.class_metrics(winner), 1),
-        *_section("If the costs are off", about_sensitivity(results)),
+        *_section("If the costs are off", about_sensitivity(results) + about_assumptions(results)),
         *_section("What the tuning bought", about_tuning(results)),
         *_section("Added cost a row when a feature is shuffled", features),
         *_section("Searches", searches),

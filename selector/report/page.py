@@ -70,7 +70,7 @@ def page(results: Results) -> str:
     ranking = results.ranking
     ends = [end for row in ranking for end in row.interval]
     searched = [(row, row.search) for row in ranking if row.search]
-    detailed = min(MOST_DETAILS, MOST_CELLS // len(results.classes) ** 2)
+    detailed = min(MOST_DETAILS, MOST_CELLS // (len(results.classes) * len(results.actions)))
     return (
         _templates()
         .get_template("report.html")
@@ -81,6 +81,7 @@ def page(results: Results) -> str:
             others=ranking[1:detailed],
             verdict=verdict.verdict(results),
             sensitivity=verdict.about_sensitivity(results),
+            assumptions=verdict.about_assumptions(results),
             tuning=verdict.about_tuning(results),
             columns=tables.leaderboard_columns(results, wide=True),
             scale=(min(ends), (max(ends) - min(ends)) or 1),

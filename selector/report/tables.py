@@ -82,12 +82,27 @@ def confusion(figures: Figures) -> list[list[str]]:
     return [["decided:", *actions], *rows]
 
 
-def numbered_confusion(figures: Figures) -> list[list[str]]:
-    """Narrower: the columns go by the numbers of the rows."""
+def numbered_confusion(figures: Figures) -> list[list[list[str]]]:
+    """Narrower: the columns go by the numbers of the rows. There is no such table if they are other actions."""
     header, *rows = confusion(figures)
+    if header[1 : len(rows) + 1] != list(figures.confusion):
+        return []
     numbers = [str(number) for number in range(1, len(rows) + 1)]
     body = [[f"{number} {name}", *row[1:]] for number, name, row in zip(numbers, figures.confusion, rows, strict=True)]
-    return [["actual / decided", *numbers, *header[len(rows) + 1 :]], *body]
+    return [[["actual / decided", *numbers, *header[len(rows) + 1 :]], *body]]
+
+
+def cell_role(results: Ranking, actual: str, action: str) -> tuple[str, str]:
+    """Whether a cell of the matrix is right, wrong or a review; and with two classes, what it is called."""
+    is_named = bool(results.right_actions)
+    by_class = results.right_actions or {label: (label,) for label in results.classes}
+    if (action not in results.classes and not is_named) or (
+        is_named and all(action in each for each in by_class.values())
+    ):
+        return "review", "reviewed"
+    is_right = action in by_class[actual]
+    words = ("missed", "caught") if actual == results.positive else ("false alarms", "rightly passed")
+    return "right" if is_right else "wrong", words[is_right]
 
 
 def dearest_mistakes(figures: Figures, most: int = 12) -> list[list[str]]:

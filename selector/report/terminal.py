@@ -16,8 +16,9 @@ from selector.core.results.evaluation import Evaluation
 from selector.core.results.figures import Figures, MatrixRanking
 from selector.core.results.run import Results
 from selector.report import tables
+from selector.report.limits import constraint_text
 from selector.report.text import METRIC_NAMES, number, percent, printable, score, short
-from selector.report.verdict import about_sensitivity, constraint_text, verdict
+from selector.report.verdict import about_assumptions, about_sensitivity, verdict
 
 _STYLES = {"alert": "bold red", "lead": "bold", "plain": ""}
 
@@ -99,7 +100,7 @@ def _table(rows: list[list[str]], text_columns: int) -> None:
 
 def _matrix(figures: Figures, title: str) -> None:
     say("")
-    for rows in (tables.confusion(figures), tables.numbered_confusion(figures)):
+    for rows in (tables.confusion(figures), *tables.numbered_confusion(figures)):
         if sum(max(map(len, column)) + 2 for column in zip(*rows, strict=True)) - 2 <= _console().width:
             _sentence(f"Confusion matrix of {title}", "bold")
             _table(rows, 1)
@@ -111,7 +112,7 @@ def _matrix(figures: Figures, title: str) -> None:
 def show_run(results: Results) -> None:
     for sentence in verdict(results):
         _sentence(sentence.text, _STYLES[sentence.tone])
-    for text in about_sensitivity(results)[:1]:
+    for text in [*about_sensitivity(results)[:1], *about_assumptions(results)]:
         _sentence(text)
     _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
     for failure in results.failed:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from selector.core.constraints import KINDS
 from selector.core.errors import listing
-from selector.core.results.figures import ConstraintFigures
 from selector.core.results.ranking import Gain, RankedCandidate
 from selector.core.results.run import Results
+from selector.report.limits import about_constraints, about_limits, constraint_text
 from selector.report.text import METRIC_NAMES, money, number, percent, score, short
+
+MOST_ACTIONS = 8
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,11 @@ def verdict(results: Results) -> list[Sentence]:
         *_split(results),
         *_leaks(results),
         *_period(results),
+        *_workload(results),
         *_sureness(results),
-        *_constraints(results),
+        *about_constraints(results),
+        *about_limits(results),
+        *_monotone(results),
         *_shipping(results),
     ]
     return [*alerts, Sentence(_headline(results), "lead"), *map(Sentence, details)]
@@ -36,11 +40,17 @@ def _rule(results: Results, row: RankedCandidate) -> str:
     raw = row.raw_threshold
     if row.kind == "labels":
         return "with its decisions as given"
+    if row.grade:
+        return f"flagging grade {row.grade} and those {'before' if row.flags_below else 'after'} it"
     if row.threshold is None:
         return "taking the best action for each row" if raw is None else f"at a raw cut-off of {short(raw)}"
     if row.threshold in (0, 1):
         return f"flagging {'no' if row.threshold else 'every'} row"
     beside = "" if raw is None else f" (raw score {'under ' if row.flags_below else ''}{number(raw)})"
+    if results.right_actions and len(results.actions) == 2:
+        return (
+            f"choosing {results.actions[1]} from a probability of {results.positive} of {number(row.threshold)}{beside}"
+        )
     return f"flagging {results.positive} at a threshold of {number(row.threshold)}{beside}"
 
 
@@ -149,18 +159,17 @@ def _sureness(results: Results) -> Iterator[str]:
     )
 
 
-def constraint_text(constraint: ConstraintFigures) -> str:
-    kind = KINDS[constraint.name]
-    side = "at least" if kind.at_least else "at most"
-    of = f" of {constraint.class_}" if constraint.class_ else ""
-    return f"{kind.words}{of} {percent(constraint.achieved)} (asked: {side} {percent(constraint.bound)})"
+def _workload(results: Results) -> Iterator[str]:
+    if results.right_actions or len(results.actions) > len(results.classes):
+        largest = sorted(results.shares.items(), key=lambda each: -each[1])[:MOST_ACTIONS]
+        if largest:
+            yield f"Shares of the rows: {', '.join(f'{name} {percent(share)}' for name, share in largest)}."
 
 
-def _constraints(results: Results) -> Iterator[str]:
-    winner = results.ranking[0]
-    if winner.constraints:
-        caveat = " Constraints hold on average, not in every batch." if winner.feasible else ""
-        yield f"On held-out rows: {'; '.join(map(constraint_text, winner.constraints))}.{caveat}"
+def _monotone(results: Results) -> Iterator[str]:
+    ways = {"increasing": "never falls", "decreasing": "never rises"}
+    if parts := [f"{ways[way]} with {name!r}" for name, way in results.data.monotone.items()]:
+        yield f"The stored model's probability of {results.positive} {', and '.join(parts)}."
 
 
 def _shipping(results: Results) -> Iterator[str]:
@@ -207,6 +216,23 @@ def about_sensitivity(results: Results) -> list[str]:
         points = short(100 * close.within)
         text += f" From {short(close.from_)} to {short(close.to)}, its savings are within {points} points of the best."
     return [text, *kept]
+
+
+def about_assumptions(results: Results) -> list[str]:
+    sentences = []
+    for each in results.assumptions:
+        ends = (each.holds_from, each.holds_to)
+        span = "only at about that figure" if ends[0] == ends[1] else f"from {short(ends[0])} to {short(ends[1])}"
+        text = f"You assume {each.name} = {short(each.value)}. {results.winner} stays the best choice, or within "
+        text += f"{short(100 * each.within)} points of savings of it, {span}"
+        text += ", the whole range tried." if ends == (each.values[0], each.values[-1]) else "."
+        for error in each.errors:
+            text += (
+                f" If it is really {short(error.value)}, these decisions cost {money(error.cost, results.unit)} a row; "
+                f"knowing that would save {number(error.regret, 2)}."
+            )
+        sentences.append(text)
+    return sentences
 
 
 def about_tuning(results: Results) -> list[str]:

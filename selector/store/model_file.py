@@ -48,14 +48,21 @@ def _try_policies(about: Description) -> None:
     """Decides one made-up row, which shows whether the parts fit together."""
     classes, costs = len(about.labels), Costs(np.array(about.deciding_costs))
     require(costs.fixed.shape == np.shape(about.fixed_costs) == about.actions.shape, "the cost matrix")
-    for each in about.cost_columns:
-        require(0 <= each.actual < classes and 0 <= each.action < len(about.actions.names), "a cost column")
-    scores = np.full((1, classes) if classes > 2 else 1, 1 / classes)
+    for each in about.costs().all_formulas:
+        require(0 <= each.actual < classes and 0 <= each.action < len(about.actions.names), "a cost formula")
+        require(each.inputs, "a cost formula")
     for candidate in filter(None, (about.shipped, about.incumbent)):
         require(set(candidate.members) <= {*about.estimators, *about.outside}, "a member")
-        decisions = candidate.policy.apply([scores] * len(candidate.members), costs)
+        decisions = candidate.policy.apply([_made_up_scores(about, name) for name in candidate.members], costs)
         require(decisions.probabilities.shape == (1, classes), "the calibration")
         require(within(decisions.actions, len(about.actions.names)), "the rule")
+
+
+def _made_up_scores(about: Description, member: str) -> np.ndarray:
+    if member in about.outside and about.outside[member].holds_actions:
+        return np.zeros(1, np.int16)
+    classes = len(about.labels)
+    return np.full((1, classes) if classes > 2 else 1, 1 / classes)
 
 
 def read_model(snapshot: Snapshot, trust: Collection[str] = ()) -> Model:

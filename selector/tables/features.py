@@ -32,6 +32,7 @@ class Column:
     first_part: str | None = None  # of a time or duration, which is in seconds: what the 12 of 12:30 counts
     had_blanks: bool = True  # in training, of a column that is no category
     tells_time: bool = False  # a date, or a number that counts time: new rows will lie beyond training's range
+    direction: int = 0  # 1 or -1, if the positive class's probability may only rise or fall with it
     # Only for models that take the DataFrame: training's dtype, and its spelling of each level or truth value.
     dtype: str = ""
     written: tuple[Label | None, ...] = ()
@@ -88,6 +89,10 @@ class Features:
     @property
     def categories(self) -> list[Column]:
         return [column for column in self.columns if column.kind == "category"]
+
+    @property
+    def has_directions(self) -> bool:
+        return any(column.direction for column in self.columns)
 
     @property
     def number_names(self) -> list[str]:

@@ -42,7 +42,7 @@ def unmet(found: Results | Evaluation, requirements: Sequence[Requirement], stri
         problems = _failures(_shipped_figures(found), requirements)
         if found.holdout:
             # A total is judged over as many rows as the run's own. The holdout has no rivals, and so no p_best.
-            holdout = replace(found.holdout, total_cost=found.holdout.cost * found.data.judged_rows)
+            holdout = replace(found.holdout, total_cost=found.holdout.cost * _judged_weight(found))
             of_holdout = [each for each in requirements if each.metric != "p_best"]
             problems += [f"{problem} on the holdout" for problem in _failures(holdout, of_holdout)]
     counts = {"warning(s)": len(found.warnings)}
@@ -67,5 +67,10 @@ def _shipped_figures(results: Results) -> RankedCandidate:
     if row.name != results.winner:
         return row
     metric: dict[str, Any] = {results.rank_by: estimate.value}
-    total_cost = estimate.cost * results.data.judged_rows
+    total_cost = estimate.cost * _judged_weight(results)
     return replace(replace(row, **metric), cost=estimate.cost, savings=estimate.savings, total_cost=total_cost)
+
+
+def _judged_weight(results: Results) -> float:
+    """The rows that were judged, each counted by its weight."""
+    return sum(each.support for each in results.ranking[0].per_class.values())

@@ -15,13 +15,15 @@ from selector.config.source import Source
 from selector.core import limits
 from selector.core.errors import InputError, Key, listing
 from selector.core.folds import Folds
-from selector.core.notices import Notice
+from selector.core.notices import Note, Notice
 from selector.core.query import Query
 from selector.data.checks import Subject, run_checks
 from selector.data.classes import Expected, find_classes
 from selector.data.dataset import Dataset, build_dataset
 from selector.data.feature_choice import UNASKED
 from selector.data.folds import holdout_rows, make_folds
+from selector.decision.confidence import require_enough_rows
+from selector.decision.crossfit import slot_problem
 from selector.decision.methods import method_for
 from selector.learners.encoding import Encoding, widest
 from selector.learners.user_code import local_modules
@@ -44,6 +46,7 @@ class Plan:
     holdout: Table | None
     folds: Folds
     recipes: dict[str, tuple["Recipe", "Space"]]
+    set_aside: dict[str, str]  # candidate -> why it is not fitted
     notices: tuple[Notice, ...]
     inputs: tuple[Path, ...]  # the files that it reads
 
@@ -90,6 +93,7 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
         dataset, holdout = _set_aside(source, config, table, build_dataset(table, config, classes))
         config = _with_default_repeats(config, dataset)
         folds, about_folds = make_folds(dataset, config.validation)
+        require_enough_rows(slot_problem(dataset.problem, folds).take(slice(None), folds.repeats))
         checked = run_checks(Subject(table, dataset, folds, config.validation, holdout))
         header = table.take(np.arange(0))
         del table
@@ -101,6 +105,11 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             method_for(name, config, dataset.problem, outside)  # refuses a tuner that does not suit the problem
             if candidate.kind == "model":
                 recipes[name] = _recipe(name, candidate, dataset, source)
+        set_aside = _not_monotone(recipes) if dataset.features.has_directions else {}
+        recipes = {name: each for name, each in recipes.items() if name not in set_aside}
+        if set_aside and (not recipes or config.ship in set_aside):
+            name = config.ship if config.ship in set_aside else next(iter(set_aside))
+            raise InputError(f"{name} is {set_aside[str(name)]}. Use logistic or a tree model.", ("data", "monotone"))
         return Plan(
             config=config,
             folder=source.folder,
@@ -109,7 +118,15 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             holdout=holdout,
             folds=folds,
             recipes=recipes,
-            notices=(*about_reading, *about_classes, *dataset.notices, *about_folds, *checked),
+            set_aside=set_aside,
+            notices=(
+                *about_reading,
+                *about_classes,
+                *dataset.notices,
+                *about_folds,
+                *checked,
+                *_unweighted(recipes, dataset),
+            ),
             inputs=_inputs(source, config, recipes, reads_data=data is None),
         )
 
@@ -204,3 +221,20 @@ def _recipe(name: str, candidate: Candidate, dataset: Dataset, source: Source) -
             ("candidates", name),
         )
     return recipe, space
+
+
+def _not_monotone(recipes: dict[str, tuple["Recipe", "Space"]]) -> dict[str, str]:
+    from selector.learners.monotone import why_not_monotone
+
+    reasons = {name: why_not_monotone(recipe) for name, (recipe, _) in recipes.items()}
+    return {name: f"set aside, since it cannot be monotone: {why}" for name, why in reasons.items() if why}
+
+
+def _unweighted(recipes: dict[str, tuple["Recipe", "Space"]], dataset: Dataset) -> list[Notice]:
+    if dataset.rows.weights is None or not recipes:
+        return []
+    from selector.learners.recipe import weight_parameter
+
+    names = [name for name, (recipe, _) in recipes.items() if weight_parameter(recipe.parts[-1].source) is None]
+    message = f"{listing(names)} cannot be fitted with row weights. Its calibration, rule and figures do use them."
+    return [Note("unweighted_fit", message)] if names else []

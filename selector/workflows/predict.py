@@ -6,7 +6,7 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +19,7 @@ import pyarrow.csv
 from selector.core.errors import InputError
 from selector.core.files import whole_file
 from selector.core.notices import Notice
-from selector.model import capacity
+from selector.model.capacity import Capacity, Claims
 from selector.model.model import Model
 from selector.report.text import FORMULA, spreadsheet_text
 from selector.store.folder import MODEL
@@ -41,58 +41,74 @@ class _Batch:
 
 
 def predict_file(
-    folder: Path, data: GivenData, out: Path | IO[bytes], trust: Sequence[str], ids: Sequence[str], top: int | None
+    folder: Path,
+    data: GivenData,
+    out: Path | IO[bytes],
+    trust: Sequence[str],
+    ids: Sequence[str],
+    top: int | None,
+    budget: float | None,
 ) -> list[Notice]:
     snapshot = take_snapshot(folder, [MODEL])
     if isinstance(out, Path):
         refuse_overwriting(out, snapshot, *data.files)
     model = read_model(snapshot, trust)
-    about = model.description
+    about, capacity = model.description, model.capacity(top, budget)
     tables = read_batches(data.where, model.needed_columns(), about.spelling(data.spelling), about.layout(data.layout))
     parquet = isinstance(out, Path) and out.suffix.lower() in parquet_format.SUFFIXES
     with whole_file(out) if isinstance(out, Path) else nullcontext(out) as file:
-        return predict_batches(model, tables, file, ids, top, parquet)
+        return predict_batches(model, tables, file, ids, capacity, parquet)
 
 
 def predict_batches(
-    model: Model, tables: Iterable[Table], out: IO[bytes], ids: Sequence[str], top: int | None, parquet: bool
+    model: Model, tables: Iterable[Table], out: IO[bytes], ids: Sequence[str], capacity: Capacity | None, parquet: bool
 ) -> list[Notice]:
-    watch, skipped = model.watch(), 0
+    watch, skipped, done = model.watch(), 0, 0
+    contested: list[Claims] = []
     about_reading: list[Notice] = []
 
     def decided() -> Iterator[_Batch]:
-        nonlocal skipped
+        nonlocal skipped, done
         for table in tables:
             skipped += table.blank_rows
             about_reading.extend(table.notices)
             prediction = model.apply(table, watch=watch)
             carried = {name: table.column(name) for name in ids}
-            yield _Batch(carried, prediction.decisions.probabilities, prediction.expected, prediction.decisions.actions)
+            actions = prediction.decisions.actions
+            if capacity:
+                claims = model.claims(prediction, capacity, done)
+                actions = capacity.otherwise(claims)
+                contested.append(claims.take(capacity.contested(claims)))
+                if capacity.budget is None:  # only the best `top` so far can still win
+                    so_far = Claims.joined(contested)
+                    contested[:] = [so_far.take(capacity.contested(so_far))]
+            done += len(table)
+            yield _Batch(carried, prediction.decisions.probabilities, prediction.expected, actions)
 
     batches = decided()
-    if top is not None:
-        batches = _within_capacity(batches, capacity.scarce_actions(model.description.actions, top), top)
+    if capacity:
+        batches = _within_capacity(batches, capacity, contested)
     (_write_parquet if parquet else _write_csv)((_columns(model, batch) for batch in batches), out)
     message = f"Skipped {skipped:,} empty row(s) among the data; use --id to match rows up."
     about_reading += [Notice("empty_rows", message)] if skipped else []
     return [*model.notices, *about_reading, *watch.notices()]
 
 
-def _within_capacity(batches: Iterable[_Batch], scarce: np.ndarray, top: int) -> Iterator[_Batch]:
-    """Spools the batches to disk while keeping only the best `top` claims in memory."""
-    rows, savings, start, count = np.array([], int), np.array([]), 0, 0
+def _within_capacity(batches: Iterable[_Batch], capacity: Capacity, contested: list[Claims]) -> Iterator[_Batch]:
+    """Spools the batches to disk. Only the claims that they leave in `contested` stay in memory."""
+    start, count = 0, 0
     with tempfile.TemporaryFile() as spool:
         for batch in batches:
-            wanting, saved = capacity.claims(batch.expected, batch.actions, scarce)
-            rows, savings = np.append(rows, start + wanting), np.append(savings, saved)
-            kept = capacity.most_saving(savings, top)
-            rows, savings, start, count = rows[kept], savings[kept], start + len(batch.actions), count + 1
             pickle.dump(batch, spool)
+            count += 1
+        claims = Claims.joined(contested)
+        granted = capacity.settle(claims)
         spool.seek(0)
-        start = 0
         for _ in range(count):
             batch = pickle.load(spool)
-            yield replace(batch, actions=capacity.granted(batch.expected, batch.actions, scarce, rows - start))
+            own = slice(*np.searchsorted(claims.rows, [start, start + len(batch.actions)]))
+            batch.actions[claims.rows[own] - start] = granted[own]
+            yield batch
             start += len(batch.actions)
 
 

@@ -75,7 +75,7 @@ def _record(plan: Plan, outcomes: Outcomes) -> Record:
         rows=dataset.rows,
         folds=plan.folds,
         candidates=candidates,
-        failed={name: each.message for name, each in outcomes.items() if isinstance(each, Failure)},
+        failed=plan.set_aside | {name: each.message for name, each in outcomes.items() if isinstance(each, Failure)},
         features=tuple(column.name for column, _ in dataset.features.blocks()),
         split=dataset.split,
     )

@@ -27,6 +27,7 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
     members = {name for candidate in stored for name in candidate.members}
     has_own_code = any(local_modules(module) for job in final.refits.values() for module in job.task.recipe.modules)
     predictors = {name: job.outcome.predictor for name, job in final.refits.items()}
+    prices = problem.costs.prices
     description = Description(
         format_version=FORMAT_VERSION,
         versions=versions(),
@@ -38,13 +39,16 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
         separator=plan.header.separator,
         group=dataset.split.group,
         time=dataset.split.time,
+        weight=config.data.weight,
         respelled=config.data.labels,
         encoding=config.data.encoding,
         unwritten_header=() if config.data.header in (None, True) else tuple(plan.header.frame.columns),
         actions=problem.actions,
         fixed_costs=frozen_matrix(problem.costs.fixed),
         deciding_costs=frozen_matrix(problem.deciding_costs.fixed),
-        cost_columns=problem.costs.columns,
+        cost_formulas=problem.costs.formulas,
+        fixed_prices=frozen_matrix(prices.fixed) if prices else None,
+        price_formulas=prices.formulas if prices else (),
         goal=problem.goal,
         prevalence=problem.prevalence,
         shipped=stored[0],

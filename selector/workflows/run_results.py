@@ -107,4 +107,6 @@ def _data_summary(plan: Plan, fingerprint: str) -> DataSummary:
         features={column.name: column.kind for column, _ in dataset.features.blocks()},
         left_out=dataset.left_out,
         fingerprint=fingerprint,
+        weight=plan.config.data.weight,
+        monotone=plan.config.data.monotone,
     )

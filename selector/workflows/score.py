@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from selector.config.costs import check_direction, read_cost_section
+from selector.config.cost_cells import choose_actions
 from selector.config.matrices import Counts, ScoreConfig
-from selector.config.problem import build_problem
+from selector.config.problem import build_problem, check_names
 from selector.core.actions import REVIEW, Actions
 from selector.core.documents import FORMAT_VERSION
 from selector.core.errors import InputError
@@ -22,10 +22,9 @@ def rank_matrices(config: ScoreConfig) -> MatrixRanking:
     if config.rank_by in ("recall", "precision"):
         raise InputError(f"{config.rank_by} alone is won by a trivial rule. Use cost, f1 or f_beta.", ("rank_by",))
     classes = _classes(config)
-    actions, costs = read_cost_section(config.costs, classes)
-    if costs.columns:
-        raise InputError("a confusion matrix has no rows to take costs from. Give numbers.", ("costs",))
-    check_direction(costs.fixed)
+    check_names(config, ())
+    no_rows = np.array([], int)
+    actions = choose_actions(config.costs, Rows(classes, no_rows, no_rows))
     figures, baselines, supports = {}, {}, set()
     for name, given in config.matrices.items():
         counts = _counts(name, given, classes, actions)
@@ -33,7 +32,7 @@ def rank_matrices(config: ScoreConfig) -> MatrixRanking:
         truth, decided = np.nonzero(counts)
         problem = build_problem(config, Rows(classes, np.arange(len(truth)), truth, counts[truth, decided]))
         if problem.prevalence and not counts.sum(1).all():
-            raise InputError("`prevalence` needs rows of both classes in every matrix.", ("matrices", name))
+            raise InputError("`prevalence` needs rows of every class in every matrix.", ("matrices", name))
         baselines[name] = baselines_of(problem)
         figures[name] = figures_of(decided, problem, baselines[name])
         supports.add(tuple(counts.sum(1)))
@@ -55,15 +54,18 @@ def rank_matrices(config: ScoreConfig) -> MatrixRanking:
 
 def _classes(config: ScoreConfig) -> Classes:
     reviews = config.costs is not None and config.costs.review is not None
+    has_actions = bool(config.costs and config.costs.actions)
     spelled = [
         name
         for counts in config.matrices.values()
         for actual, row in counts.actual.items()
-        for name in (actual, *row.predicted)
+        for name in (actual, *(() if has_actions else row.predicted))
         if not (reviews and name == REVIEW)
     ]
     apart = frozenset().union(*(side_by_side(counts.actual) for counts in config.matrices.values()))
     names = tuple({plain(name, apart): name for name in spelled}.values())
+    if not names and has_actions and config.costs:
+        names = tuple(dict.fromkeys(config.costs.named_classes))
     if not names:
         return Classes(("negative", config.positive or "positive"))
     if not 2 <= len(names) <= CLASSES:
@@ -74,12 +76,14 @@ def _classes(config: ScoreConfig) -> Classes:
 def _counts(name: str, given: Counts, classes: Classes, actions: Actions) -> np.ndarray:
     counts, key = np.zeros(actions.shape), ("matrices", name)
     if not given.actual:
-        if len(counts) > 2:
-            raise InputError(f"tp, fp, fn and tn describe two classes, but the others have {len(counts)}.", key)
+        if len(counts) > 2 or (actions.are_named and not actions.shape == (2, 2)):
+            raise InputError(
+                "tp, fp, fn and tn describe two classes and two actions, but there are more. Use `actual`.", key
+            )
         counts[:, :2] = [[given.tn, given.fp], [given.fn, given.tp]]
     for actual, row in given.actual.items():
         for predicted, count in row.predicted.items():
-            action = actions.names.index(predicted) if predicted in actions.names else classes.find(predicted, key)
+            action = classes.find(predicted, key) if actions.are_classes else actions.find(predicted, key)
             counts[classes.find(actual, key), action] += count
     if not counts.any():
         raise InputError("every count is 0. Give at least one row.", key)

@@ -92,7 +92,14 @@ def test_top_holds_a_capacity_by_saving_across_batches(tmp_path, monkeypatch):
     model, new = run(priced(400, 0), costs=PER_ROW).model, priced(300, 1).assign(ref=[f"{n:04}" for n in range(300)])
     new.to_csv(tmp_path / "new.csv", index=False)
     out = io.BytesIO()
-    predict_batches(model, reading.read_batches([tmp_path / "new.csv"], ["a"], Spelling()), out, ["ref"], 25, False)
+    predict_batches(
+        model,
+        reading.read_batches([tmp_path / "new.csv"], ["a"], Spelling()),
+        out,
+        ["ref"],
+        model.capacity(25, None),
+        False,
+    )
     found = pd.read_csv(io.BytesIO(out.getvalue()), dtype={"ref": str})
     flagged = set(found.index[found.decision == "bad"])
     assert found.ref.tolist() == new.ref.tolist()

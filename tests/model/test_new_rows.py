@@ -33,7 +33,9 @@ def warned(work, *arguments):
 def predicted(model, rows, folder, top=None):
     rows.to_csv(folder / "new.csv", index=False)
     out = io.BytesIO()
-    notices = predict_batches(model, read_batches([folder / "new.csv"], ["a"], Spelling()), out, [], top, False)
+    notices = predict_batches(
+        model, read_batches([folder / "new.csv"], ["a"], Spelling()), out, [], model.capacity(top, None), False
+    )
     return pd.read_csv(io.BytesIO(out.getvalue())), {each.code: each.message for each in notices}
 
 

@@ -140,7 +140,7 @@ def test_totals_get_no_place_among_the_top_of_a_long_file(tmp_path, monkeypatch)
     (tmp_path / "new.csv").write_text(rows.to_csv(index=False) + f"{rows.a.sum()},{rows.b.sum()},,,Total\n")
     monkeypatch.setattr(files, "BLOCK_BYTES", 10_000)
     tables = read_batches([tmp_path / "new.csv"], ["a"], Spelling())
-    said = predict_batches(model, tables, out := io.BytesIO(), ["who"], 5, False)
+    said = predict_batches(model, tables, out := io.BytesIO(), ["who"], model.capacity(5, None), False)
     assert pd.read_csv(io.BytesIO(out.getvalue())).who.tolist() == rows.who.tolist()
     assert "totals_row" in [notice.code for notice in said]
 

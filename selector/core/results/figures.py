@@ -34,6 +34,8 @@ class ConstraintFigures:
     bound: float
     achieved: float
     met: bool
+    action: str | None = None
+    chance: float | None = None  # that it holds on new data
 
 
 @dataclass(frozen=True, kw_only=True)

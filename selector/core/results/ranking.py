@@ -1,13 +1,14 @@
 """The part of a run's results that follows from the out-of-fold record alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selector.core.documents import Params
 from selector.core.results.curves import Curves
 from selector.core.results.figures import Baseline, Heading, Interval, NamedMatrix, RankedFigures, ScoreFigures
 from selector.core.results.search import SearchResult
 from selector.core.results.sensitivity import Sensitivity
+from selector.core.results.what_if import AssumptionSensitivity, LimitWorth
 from selector.core.split import Split
 
 
@@ -17,6 +18,7 @@ class RankedCandidate(ScoreFigures, RankedFigures):
     threshold: float | None
     raw_threshold: float | None
     flags_below: bool  # whether rows under the raw threshold are the flagged ones
+    grade: str | None = None  # the first that is flagged, if the scores are grades
     params: Params
     fit_seconds: float
     interval: tuple[float, float]
@@ -61,7 +63,7 @@ class Failed:
 class CostSummary:
     matrix: NamedMatrix  # with cost columns at their means
     per_row: bool
-    prevalence: float | None
+    prevalence: float | Mapping[str, float] | None  # of the positives, or by class if there are more than two
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,11 @@ class Ranking(Heading):
     best_by: Mapping[str, str]  # metric -> the candidate that it would pick
     sensitivity: Sensitivity | None
     curves: Curves
+    right_actions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by class, if the user named actions
+    shares: Mapping[str, float] = field(default_factory=dict)  # of the rows that the winner gives each action
+    confidence: float | None = None
+    limits: tuple[LimitWorth, ...] = ()
+    assumptions: tuple[AssumptionSensitivity, ...] = ()
 
     def row(self, name: str) -> RankedCandidate:
         return next(row for row in self.ranking if row.name == name)

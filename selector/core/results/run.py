@@ -1,7 +1,7 @@
 """The results of a whole run: the content of results.json."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from selector.core.documents import Json
 from selector.core.notices import Notice
@@ -20,6 +20,8 @@ class DataSummary:
     features: Mapping[str, str]  # column -> kind
     left_out: Mapping[str, str]  # column -> reason
     fingerprint: str
+    weight: str | None = None  # the column
+    monotone: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ def check(subject: Subject) -> Iterator[Notice]:
     problem = subject.dataset.problem
     matrix = problem.mean_costs
     always_best = np.flatnonzero((matrix <= matrix.min(1, keepdims=True)).all(0))
-    if len(always_best) and not problem.costs.columns:
+    if len(always_best) and not problem.costs.formulas:
         action = problem.actions.names[always_best[0]]
         yield Notice(
             "one_decision_always_wins",

@@ -6,6 +6,7 @@ import numpy as np
 
 from selector.core.notices import Notice
 from selector.data.checks import Subject
+from selector.data.cost_columns import inputs_of
 from selector.data.fingerprints import Fingerprints
 from selector.data.split_column import read_times
 from selector.data.target import labelled_rows
@@ -21,8 +22,9 @@ def check(subject: Subject) -> Iterator[Notice]:
     as_read = dataset.features.frame is not None
     columns = [column for column in dataset.features.columns if as_read or column.kind != "unused"]
     outside = [name for source, _ in dataset.outside.values() for name in source.columns]
-    costs = list(dataset.rows.columns)
-    rows.require([dataset.target, *(column.name for column in columns), *costs, *outside])
+    costs = [source.name for source in inputs_of(dataset.problem.costs.all_formulas)]
+    weight = [name for name, job in dataset.left_out.items() if job == "weight"]
+    rows.require([dataset.target, *(column.name for column in columns), *costs, *outside, *weight])
     labelled, truth, _ = labelled_rows(rows, dataset.target, dataset.classes)
     rows = rows.take(labelled)
 

@@ -2,6 +2,7 @@
 
 from selector.core.actions import REVIEW, TRUE_CLASS, Actions
 from selector.core.documents import Json, as_json
+from selector.core.formulas import times_column
 
 
 def upgrade_results(old: Json) -> Json:
@@ -29,6 +30,10 @@ def upgrade_model(old: Json) -> Json:
     return old | {
         "columns": [each | {"had_blanks": each["name"] not in without_blanks} for each in old["columns"]],
         "actions": as_json(actions),
-        "cost_columns": [each | {"known": each["column"] not in old["scoring_only"]} for each in old["cost_columns"]],
+        "cost_formulas": [
+            each
+            | {"text": times_column(each["times"], each["column"]), "known": each["column"] not in old["scoring_only"]}
+            for each in old["cost_columns"]
+        ],
         "prevalence": None if share is None else [1 - share, share],
     }
