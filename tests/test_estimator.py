@@ -15,8 +15,13 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from selector import CostSelector, InputError, cost_scorer
 from tests.support import COSTS, write_job
 
+# Repeated rows fall into other folds than one weighted row does.
+UNLIKE_REPEATS = {f"check_sample_weight_equivalence_on_{kind}_data": "cross-validation" for kind in ("dense", "sparse")}
 
-@parametrize_with_checks([CostSelector(candidates=[LogisticRegression(), "naive_bayes"])])
+
+@parametrize_with_checks(
+    [CostSelector(candidates=[LogisticRegression(), "naive_bayes"])], expected_failed_checks=lambda _: UNLIKE_REPEATS
+)
 def test_estimator_checks(estimator, check):
     check(estimator)
 

@@ -22,4 +22,6 @@ Sheet = Annotated[str | None, typer.Option(help="The sheet of a spreadsheet.")]
 Header = Annotated[str | None, typer.Option(metavar="NAMES", help="For a file with no header: false, or a,b,c.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="Of text that is not Unicode or Windows-1252.")]
 Decimal = Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark, if the file leaves it open.")]
-Dates = Annotated[Literal["day_first", "month_first"] | None, typer.Option(help="If the file leaves it open.")]
+Dates = Annotated[
+    Literal["day_first", "month_first", "year_first"] | None, typer.Option(help="If the file leaves it open.")
+]

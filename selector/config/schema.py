@@ -17,7 +17,7 @@ from selector.core.text_files import known_encoding
 NO_SPLIT = "none"
 Kind = Literal["number", "category", "exact", "date"]
 Decimal = Literal[".", ","]
-DateOrder = Literal["day_first", "month_first"]
+DateOrder = Literal["day_first", "month_first", "year_first"]
 Paths = Annotated[
     Annotated[str, Tag("<single>")] | Annotated[tuple[str, ...], Tag("<list>")], Discriminator(single_or_list)
 ]

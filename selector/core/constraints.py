@@ -102,6 +102,11 @@ class Limits:
     spare_rows: np.ndarray
     is_money: np.ndarray
 
+    @property
+    def has_fixed_base(self) -> np.ndarray:
+        """Whether the rows that each share is a share of are the same under any decisions."""
+        return (self.over.all(2) == self.over.any(2)).all(1)
+
     def base(self, counts: np.ndarray) -> np.ndarray:
         """The rows that each share is a share of."""
         return np.tensordot(counts, self.over, axes=([-2, -1], [1, 2]))

@@ -55,9 +55,9 @@ class Costs:
 
     def spent(self, actions: np.ndarray) -> np.ndarray:
         """The price of each row's action."""
-        return self.prices.incurred(np.zeros(len(actions), int), actions) if self.prices else np.zeros(len(actions))
+        return self.prices.incurred(0, actions) if self.prices else np.zeros(len(actions))
 
-    def incurred(self, truth: np.ndarray, actions: np.ndarray | int) -> np.ndarray:
+    def incurred(self, truth: np.ndarray | int, actions: np.ndarray | int) -> np.ndarray:
         """Each row's cost."""
         cost = self.fixed[truth, actions]
         for cell, amounts in self.per_row:

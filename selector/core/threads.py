@@ -1,6 +1,7 @@
-"""Keeps an estimator's own parallel work in threads."""
+"""How many threads the libraries may use, and that they use no processes."""
 
-from contextlib import AbstractContextManager
+import os
+from contextlib import AbstractContextManager, nullcontext
 
 
 def in_threads() -> AbstractContextManager[object]:
@@ -8,3 +9,13 @@ def in_threads() -> AbstractContextManager[object]:
     from joblib import parallel_config
 
     return parallel_config("threading")
+
+
+def one_thread_for_algebra() -> AbstractContextManager[object]:
+    """Tuning makes many small products, on which numpy's and SciPy's threads only get in each other's way."""
+    if os.environ.get("OPENBLAS_NUM_THREADS") == "1":
+        return nullcontext()
+    import scipy.linalg  # noqa: F401 its library must be loaded to be limited
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1, "blas")

@@ -9,10 +9,9 @@ import math
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
-from scipy.special import betainc
 
 from selector.core.constraints import KINDS
 from selector.core.errors import InputError
@@ -36,7 +35,7 @@ class Evidence:
     def chances(self) -> np.ndarray:
         """That each holds on new data."""
         good = self.shares * self.rows
-        below = betainc(np.maximum(good, 1e-9), self.rows - good + 1, self.floors.clip(0, 1))
+        below = _reaches(np.maximum(good, 1e-9), self.rows, self.floors.clip(0, 1))
         return np.where(self.floors <= 0, 1.0, 1 - below)
 
     def clearly_missed(self) -> np.ndarray:
@@ -71,12 +70,13 @@ def safe_bounds(problem: Problem, evidence: Evidence) -> np.ndarray:
     """What these rows must show for each constraint to hold with the goal's confidence."""
     assert problem.goal.confidence is not None
     needed = np.zeros(len(evidence.rows))
-    has_fixed_base = (problem.limits.over.all(2) == problem.limits.over.any(2)).all(1)
     for index, (floor, rows) in enumerate(zip(evidence.floors.tolist(), evidence.rows.tolist(), strict=True)):
         count = int(rows + 1e-6)
         fewest = fewest_good(count, floor, problem.goal.confidence)
         # A fold has fewer rows than the stored rule. If they are too few it does what it can, as more rows would.
-        needed[index] = fewest / count if 0 < count >= fewest else 1 + _OUT_OF_REACH * (not has_fixed_base[index])
+        needed[index] = (
+            fewest / count if 0 < count >= fewest else 1 + _OUT_OF_REACH * (not problem.limits.has_fixed_base[index])
+        )
     return _turned(needed, problem) * evidence.tops
 
 
@@ -94,12 +94,15 @@ def with_confidence(
     `solve` takes bounds, and gives a rule, its decisions, and whether they meet the bounds. This gives the last rule,
     and what `unsure_by` says of it.
     """
-    aims, signs = problem.limits.bounds, problem.limits.signs
+    limits, signs = problem.limits, problem.limits.signs
+    # Where the number of rows is known beforehand, so is the least margin that any rule needs.
+    least = safe_bounds(problem, evidence_of(problem, np.zeros(len(problem.truth), np.int16)))
+    aims = np.where(limits.has_fixed_base & ~limits.is_money, least, limits.bounds)
     for number in range(ROUNDS):
         found, actions, is_met = solve(aims)
         needed = safe_bounds(problem, evidence_of(problem, actions))
         violation = float(problem.limits.shortfalls(problem.achieved(actions), needed).sum())
-        if not violation or (number and not is_met):
+        if not violation or not is_met:
             break
         step = signs * np.maximum(signs * (needed - aims), 0)
         aims = aims + step * (1 if number < 2 else 1.5)  # a little beyond, once the steps have become small
@@ -111,9 +114,7 @@ def fewest_good(rows: int, floor: float, confidence: float) -> int:
     if floor <= 0:
         return 0
     counts = range(1, rows + 1)
-    return 1 + bisect_left(
-        counts, True, key=lambda good: betainc(good, rows - good + 1, min(floor, 1)) <= 1 - confidence
-    )
+    return 1 + bisect_left(counts, True, key=lambda good: _reaches(good, rows, min(floor, 1)) <= 1 - confidence)
 
 
 def require_enough_rows(problem: Problem) -> None:
@@ -143,6 +144,13 @@ def require_enough_rows(problem: Problem) -> None:
                 "for less.",
                 key,
             )
+
+
+def _reaches(good: Any, rows: Any, share: Any) -> Any:
+    """The chance of `good` or more among `rows`, at a true `share`. The counts need not be whole."""
+    from scipy.special import betainc
+
+    return betainc(good, rows - good + 1, share)
 
 
 def _turned(shares: np.ndarray, problem: Problem) -> np.ndarray:

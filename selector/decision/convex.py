@@ -11,7 +11,7 @@ import numpy as np
 from selector.decision.market import Market
 from selector.decision.sampling import thinned
 
-MOST_CELLS = 60_000  # rows times actions
+MOST_CELLS = 40_000  # rows times actions
 SOFTNESS = 0.03  # of a row's gap between its two cheapest actions, as that usually is
 HIGHEST_PRICE = 1e4  # in its scale; prices rise without end where the constraints cannot be met
 CORRECTIONS = 8
@@ -47,11 +47,15 @@ class Dual:
 
     def at(self, prices: np.ndarray) -> tuple[float, np.ndarray]:
         """The priced cost of a row, and each constraint's expected excess for a row."""
-        priced = self.market.offsets(prices).T @ self.probabilities + self.expected
+        # In place, since fresh memory would take longer than the arithmetic.
+        chosen = self.market.offsets(prices).T @ self.probabilities
+        chosen += self.expected
         if self.spending is not None:
-            priced += self.market.price_of_money(prices) * self.spending
-        lowest = priced.min(0)
-        chosen = np.exp(np.maximum((lowest - priced) / self.softness, -40))
+            chosen += self.market.price_of_money(prices) * self.spending
+        lowest = chosen.min(0)
+        chosen -= lowest
+        chosen *= -1 / self.softness
+        np.exp(np.maximum(chosen, -40, out=chosen), out=chosen)
         total = chosen.sum(0)
         chosen *= self.weights / total
         spent = 0.0 if self.spending is None else float(np.vdot(self.spending, chosen))

@@ -8,6 +8,8 @@ import numpy as np
 from selector.core.problem import Problem
 from selector.decision.rule import cheapest
 
+CHUNK_ROWS = 4096  # so many stay in the processor's cache
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -44,11 +46,15 @@ class Market:
         return np.tensordot(self.directions, counts, 2) + spent * self.problem.limits.is_money
 
     def outcome(self, prices: np.ndarray) -> Outcome:
-        priced = self.probabilities @ self.offsets(prices)
-        priced += self.expected
-        if price := self.price_of_money(prices):
-            priced += price * self.spending
-        problem, actions = self.problem, cheapest(priced, self.problem.classes)
+        problem, offsets, price = self.problem, self.offsets(prices), self.price_of_money(prices)
+        priced, actions = np.empty(self.expected.shape), np.empty(len(self.expected), np.int16)
+        for start in range(0, len(actions), CHUNK_ROWS):
+            rows = slice(start, start + CHUNK_ROWS)
+            part = np.matmul(self.probabilities[rows], offsets, out=priced[rows])
+            part += self.expected[rows]
+            if price:
+                part += price * self.spending[rows]
+            actions[rows] = cheapest(part, problem.classes)
         counts, spent = problem.counts(actions), problem.spent(actions)
         shortfalls = problem.shortfalls(problem.limits.achieved(counts, spent))
         return Outcome(priced, actions, shortfalls, self.excess(counts, spent))

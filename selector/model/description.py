@@ -89,9 +89,15 @@ class Description:
         return replace(given, missing=self.missing, labels=self.respelled)
 
     def layout(self, given: Layout = Layout()) -> Layout:
+        values = frozenset(word for each in self.columns for word in (*each.levels, *each.missing))
         header = self.unwritten_header if given.header is False and self.unwritten_header else given.header
         return replace(
-            given, header=header, usual_encoding=self.encoding, usual_names=self.unwritten_header, target=self.target
+            given,
+            header=header,
+            usual_encoding=self.encoding,
+            usual_names=self.unwritten_header,
+            target=self.target,
+            usual_values=values,
         )
 
     def costs(self, deciding: bool = False) -> Costs:

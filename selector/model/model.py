@@ -136,6 +136,9 @@ class Model:
             return read_table(list(map(Path, paths)), self.needed_columns(), about.spelling(), about.layout())
         rows = rows.to_dict() if isinstance(rows, pd.Series) else rows
         rows = [rows] if isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()) else rows
+        if isinstance(rows, pd.DataFrame) and any(rows.index.names):  # a named index is a column, as in Parquet
+            names = [name for name in rows.index.names if isinstance(name, str) and name not in rows.columns]
+            rows = rows.assign(**{name: rows.index.get_level_values(name) for name in names})
         return given_table(rows, about.spelling())
 
     def action_labels(self) -> np.ndarray:

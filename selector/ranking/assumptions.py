@@ -41,8 +41,12 @@ class _Setting:
         market = Market(probabilities, self.sample.deciding_costs.expected(probabilities), self.sample)
         return market.outcome(Dual.of(market).solve() if self.sample.goal.constraints else np.zeros(0)).actions
 
-    def gain(self, candidate: CandidateDecisions, before: np.ndarray, after: np.ndarray) -> float:
-        """What changing the sample's decisions saves on a row, by the candidate's probabilities."""
+    def gain(self, before: np.ndarray, after: np.ndarray) -> float:
+        """What changing the sample's decisions saves on a row."""
+        return float(self.sample.confusion(before).cost() - self.sample.confusion(after).cost())
+
+    def expected_gain(self, candidate: CandidateDecisions, before: np.ndarray, after: np.ndarray) -> float:
+        """The same by the candidate's probabilities. Where few decisions change, their labels are mostly noise."""
         expected = self.sample.deciding_costs.expected(candidate.held_out.probabilities[self.slots])
         rows = np.arange(len(before))
         return float(np.average(expected[rows, before] - expected[rows, after], weights=self.sample.weights))
@@ -103,18 +107,19 @@ def _of_assumption(
     """A candidate's cost is that of its real held-out decisions, less what choosing again would gain."""
     values, stated = list(settings), list(settings).index(value)
     kept = np.array([[at.kept_cost(each) for each in rivals] for at in settings.values()])
-    gains = np.array(
-        [
-            [at.gain(each, before, at.decide(each)) for each, before in zip(rivals, as_stated, strict=True)]
-            for at in settings.values()
-        ]
-    )
+    again = [[at.decide(each) for each in rivals] for at in settings.values()]
+    gains = np.array([list(map(at.gain, as_stated, after)) for at, after in zip(settings.values(), again, strict=True)])
     costs, holds = kept - gains, []
     for at, row in zip(settings.values(), costs, strict=True):
         baselines = baselines_of(at.judged)
         without_model = baselines.yardstick.baseline.cost if baselines.yardstick else row[0]
         holds.append(row[0] - min(row.min(), without_model) <= CLOSE * abs(without_model - baselines.perfect_cost))
     first, last = run_around(np.array(holds), stated)
+    errors = []
+    for step, each in enumerate(values):
+        if each in [value * factor for factor in ERRORS]:
+            regret = settings[each].expected_gain(rivals[0], as_stated[0], again[step][0])
+            errors.append(AssumptionError(value=each, cost=float(kept[step, 0]), regret=max(regret, 0.0)))
     return AssumptionSensitivity(
         name=name,
         value=value,
@@ -124,9 +129,5 @@ def _of_assumption(
         holds_from=values[first],
         holds_to=values[last],
         within=CLOSE,
-        errors=tuple(
-            AssumptionError(value=each, cost=float(kept[step, 0]), regret=max(float(gains[step, 0]), 0.0))
-            for step, each in enumerate(values)
-            if each in [value * factor for factor in ERRORS]
-        ),
+        errors=tuple(errors),
     )

@@ -1,7 +1,8 @@
 """Tables from a database, through SQLAlchemy."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -35,7 +36,8 @@ def read_query(query: Query, origin: str) -> Iterator[Table]:
     try:
         with sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool).connect() as connection:
             doing = "run the query"
-            yield from numbered(_parts(connection, query.query), origin)
+            with closing(_parts(connection, query.query)) as parts:  # its cursor must close before the connection
+                yield from numbered(parts, origin)
     except ImportError as error:
         raise InputError(f"this database needs the driver {error.name}. Install it with pip.") from None
     except (sqlalchemy.exc.SQLAlchemyError, ValueError, TypeError) as error:
@@ -45,7 +47,7 @@ def read_query(query: Query, origin: str) -> Iterator[Table]:
         raise InputError(f"cannot {doing}: {said.rstrip('.')}. Check the URL and the query.") from None
 
 
-def _parts(connection: Any, query: str) -> Iterator[pa.Table]:
+def _parts(connection: Any, query: str) -> Generator[pa.Table, None, None]:
     if statement := _READ_ONLY.get(connection.dialect.name):
         connection.exec_driver_sql(statement)
     # With no parameters, a % or : in the query is only a character.

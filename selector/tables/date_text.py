@@ -32,8 +32,9 @@ _DAYS = [
         r"DAY[- /]?(?:of )?NAME,?[- /]?SHORT",
         r"NAME[- /]DAY(?:,[- /]?|[- /])SHORT",
         r"YEAR[- /]NAME(?:[- /]DAY)?",
-        r"NAME,?[- /]?SHORT",
-        r"RECENT(?:[-/m]|(?=年).)(?P<month>\d\d|\d(?=月))月?",
+        r"NAME,?[- /]?YEAR",
+        r"NAME(?:[-/]| ?')?(?P<year>\d\d)",
+        r"RECENT[-/m年]MONTH月?",
         r"MONTH[-/.]RECENT",
         r"RECENT(?P<month>\d\d)(?P<day>\d\d)",
     )
@@ -45,7 +46,7 @@ _NEVER = re.compile(r"0000-00-00|-?infinity")
 _ZONES = {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 _ZONES |= {"bst": 1, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3, "msk": 3, "jst": 9, "aest": 10, "aedt": 11}
 _AFTER_TIME = (
-    r"(?:[.,:](?P<fraction>\d+))? ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>z|utc|msk|[a-z]{2,3}t\b|[a-z]+/[a-z_/]+)?"
+    r"(?:[.,:](?P<fraction>\d+))? ?(?:(?P<half>[ap])\.?m\.?)? ?(?P<zone>z|utc|msk|uhr|[a-z]{2,3}t\b|[a-z]+/[a-z_/]+)?"
     r" ?(?:(?P<sign>[-+])(?P<zone_hours>\d\d?):?(?P<zone_minutes>\d\d)?)?(?: ?[(\[].*[)\]]| [a-z]{2,3}[tc]\b)?"
     r"(?:,? (?P<after>.+))?$"
 )
@@ -53,23 +54,26 @@ _HOUR, _SIXTY = r"(?P<hour>[01]?\d|2[0-4])", r"[0-5]\d"
 _TIMES = (
     rf"^(?:(?P<before>.+?)(?:,? +| - |[t_:-]))??{_HOUR}:(?P<minute>{_SIXTY})(?::(?P<second>{_SIXTY}))?{_AFTER_TIME}",
     # Without colons, a time is known only by following a date whose year has four digits.
-    rf"^(?P<before>\d{{4}}[-/._]?\d\d[-/._]?\d\d|\d\d[-/.]\d\d[-/.]\d{{4}})[ t_-]?(?P<hour>[01]\d|2[0-3])[._h-]?"
+    rf"^(?P<before>\d{{4}}[-/._]?\d\d[-/._]?\d\d|\d\d[-/.]\d\d[-/.]\d{{4}}|\d\d-[a-z]{{3}}-\d+ )"
+    r"[ t_-]?(?P<hour>[01]\d|2[0-3])[._h-]?"
     rf"(?P<minute>{_SIXTY})(?:[._-]?(?P<second>{_SIXTY}))?{_AFTER_TIME}",
+    rf"^(?P<before>\d{{4}}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.]\d{{4}})[ t]{_HOUR}(?P<minute>)(?P<second>){_AFTER_TIME}",
 )
 
 
 @dataclass(frozen=True)
 class Readings:
-    """Each cell as a moment in UTC, or NaT. The two differ only for dates such as 03/04/2024."""
+    """Each cell as a moment in UTC, or NaT. They differ only for dates such as 03/04/2024 and 21/03/15."""
 
     day_first: np.ndarray
     month_first: np.ndarray
+    year_first: np.ndarray
     has_order: np.ndarray  # whether day and month are both numbers that come before the year
     is_never: np.ndarray  # a word for no date at all
 
     @property
     def are_dates(self) -> np.ndarray:
-        return ~np.isnat(self.day_first) | ~np.isnat(self.month_first) | self.is_never
+        return ~np.isnat(self.day_first) | ~np.isnat(self.month_first) | ~np.isnat(self.year_first) | self.is_never
 
 
 def read_dates(words: pa.Array) -> Readings:
@@ -78,11 +82,14 @@ def read_dates(words: pa.Array) -> Readings:
     encoded = days.dictionary_encode()  # timestamps are many, but their days are few
     codes, spelled = np.asarray(encoded.indices), encoded.dictionary.to_pylist()
     found = [_read_day(text) for text in spelled]
-    day_first, month_first = (np.array([each[order] for each in found], "M8[D]")[codes] for order in (0, 1))
+    day_first, month_first, year_first = (
+        np.array([each[order] for each in found], "M8[D]")[codes] for order in range(3)
+    )
     return Readings(
         day_first=day_first + microseconds,
         month_first=month_first + microseconds,
-        has_order=np.array([each[2] for each in found], bool)[codes],
+        year_first=year_first + microseconds,
+        has_order=np.array([each[3] for each in found], bool)[codes],
         is_never=np.array([bool(_NEVER.fullmatch(text)) for text in spelled], bool)[codes],
     )
 
@@ -121,21 +128,26 @@ def _seconds(parts: pa.StructArray) -> np.ndarray:
     return 3600 * (hour - east) + 60 * number("minute") + number("second") + fraction
 
 
-def _read_day(text: str) -> tuple[date | None, date | None, bool]:
-    """With the day first, with the month first, and whether that is a question."""
+def _read_day(text: str) -> tuple[date | None, date | None, date | None, bool]:
+    """With the day, the month and the year first; and whether that is a question."""
     text = _WEEKDAY.sub("", " ".join(text[:60].split()))
     parts = next((found.groupdict() for spelling in _DAYS if (found := spelling.fullmatch(text))), None)
     if parts is None:
-        return None, None, False
-    year = int(parts["year"])
-    if len(parts["year"]) == 2:
-        year += 1900 if year >= FIRST_OF_THE_1900S else 2000
+        return None, None, None, False
+    year = _whole_year(parts["year"])
     if "first" in parts:
         first, second = int(parts["first"]), int(parts["second"])
-        return _day(year, second, first), _day(year, first, second), True
+        is_short = len(parts["year"]) == len(parts["first"]) == 2
+        year_first = _day(_whole_year(parts["first"]), second, int(parts["year"])) if is_short else None
+        return _day(year, second, first), _day(year, first, second), year_first, True
     month = int(parts["month"]) if parts["month"].isdigit() else _MONTHS.index(parts["month"]) + 1
     day = _day(year, month, int(parts.get("day") or 1))
-    return day, day, False
+    return day, day, day, False
+
+
+def _whole_year(digits: str) -> int:
+    year = int(digits)
+    return year if len(digits) > 2 else year + (1900 if year >= FIRST_OF_THE_1900S else 2000)
 
 
 def _day(year: int, month: int, day: int) -> date | None:

@@ -14,7 +14,7 @@ from selector.tables.spans import Span
 from selector.tables.table import Table, as_chunks, as_text, is_text, matches
 
 PARTS = ("days", "month", "day", "day_of_week", "hour")
-DAY_FIRST, MONTH_FIRST = "day_first", "month_first"
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = "day_first", "month_first", "year_first"
 # Databases write "never" and "since ever" as the first or the last year that they have.
 _REAL = (np.datetime64("0002-01-01", "us"), np.datetime64("9000-01-01", "us"))
 _EPOCH = np.datetime64(0, "us")
@@ -46,7 +46,7 @@ def parse_dates(
     elif not is_text(column):
         moments, strays = np.full(len(table), NO_DATE), np.flatnonzero(column.notna())
     elif (moments := _of_iso(as_chunks(column))) is None:
-        moments, strays, order = _of_text(table, name, usual)
+        moments, strays, order = _of_text(table, name, usual, span)
     if len(strays):
         with suppress(InputError):  # an unclear number is no date either
             moments[strays] = _of_numbers(parse_numbers(table.part(strays), name)[0], span)
@@ -65,13 +65,32 @@ def _of_iso(text: pa.Array | pa.ChunkedArray) -> np.ndarray | None:
     return None
 
 
-def _of_text(table: Table, name: str, usual: str | None) -> tuple[np.ndarray, np.ndarray, str | None]:
+def _of_text(
+    table: Table, name: str, usual: str | None, span: Span | None
+) -> tuple[np.ndarray, np.ndarray, str | None]:
     codes, words = distinct(as_text(table.column(name)))
     readings = read_dates(words)
-    order = _order(table, name, readings, codes, usual) if readings.has_order.any() else None
-    moments = readings.month_first if order == MONTH_FIRST else readings.day_first
+    order, stated = None, table.spelling.dates or usual or table.date_orders.get(name)
+    if readings.has_order.any():
+        is_year_first = stated == YEAR_FIRST or (stated is None and _seem_year_first(readings, span))
+        order = YEAR_FIRST if is_year_first else _order(table, name, readings, codes, usual)
+        table.date_orders.update({name: order} if order else {})
+    moments = getattr(readings, order or DAY_FIRST)
     is_stray = np.isnat(moments) & ~readings.is_never & ~no_value(words, table)
     return moments[codes], np.flatnonzero(is_stray[codes]), order
+
+
+def _seem_year_first(readings: Readings, span: Span | None) -> bool:
+    """Whether 21/03/15 is in 2021. Read the other way, its days would scatter the column over thirty years."""
+    by_year = (readings.year_first[readings.has_order] - _EPOCH) / np.timedelta64(1, "D")
+    others = np.where(np.isnat(readings.day_first), readings.month_first, readings.day_first)[readings.has_order]
+    by_other = (others - _EPOCH) / np.timedelta64(1, "D")
+    if np.isnan(by_year).any() or np.isnan(by_other).any():
+        return not np.isnan(by_year).any()
+    if span is None:
+        return bool(np.ptp(by_year) < np.ptp(by_other) / 3)
+    off_by_year, off_by_other = (np.abs(days - days.clip(span.low, span.high)).mean() for days in (by_year, by_other))
+    return bool(off_by_year + 365 < off_by_other / 2)
 
 
 def _order(table: Table, name: str, readings: Readings, codes: np.ndarray, usual: str | None) -> str | None:
@@ -104,7 +123,6 @@ def _order(table: Table, name: str, readings: Readings, codes: np.ndarray, usual
                 f"{table.cell(name, row)}, but the column's dates are {order} (by `data.dates`, or by its other "
                 "values). Write them all one way."
             )
-    table.date_orders[name] = order
     return order
 
 

@@ -13,8 +13,9 @@ from selector.tables.table import Table, as_text, is_text, matches
 HOURS, MINUTES = "hours", "minutes"
 DAY = 86_400
 _CLOCK = (
-    r"^(?P<minus>-?)(?:(?P<days>\d+) ?(?:days?|d)[, ]*\+?)?(?P<first>\d+):(?P<second>[0-5]\d)(?::(?P<third>[0-5]\d))?"
-    r"(?P<fraction>[.,]\d+)? ?(?:(?P<half>[ap])\.?m\.?|z)?$"
+    r"^(?P<minus>-?)(?:(?P<days>\d+)(?: ?(?:days?|d)[, ]*\+?|[. ]))?"
+    r"(?P<first>\d+)[:h](?P<second>[0-5]\d)(?::(?P<third>[0-5]\d))?(?P<fraction>[.,]\d+)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?|z|uhr|[-+]\d\d(?::?\d\d)?)?$"
 )
 _UNITS = {
     "weeks?|wks?|w": 7 * DAY,
@@ -26,27 +27,31 @@ _UNITS = {
 # As in 1h 30m, 90 minutes, or ISO's P1DT2H.
 _IN_WORDS = (
     "^(?P<minus>-?)p?"
-    + "".join(rf"t?(?:(?P<n{size}>\d+(?:\.\d+)?) ?(?:{names})\.?[, ]*)?" for names, size in _UNITS.items())
+    + "".join(rf"t?(?:(?P<n{size}>\d+(?:\.\d+)?) ?(?:{names})\.?[, ]*(?:and )?)?" for names, size in _UNITS.items())
     + "$"
 )
 _MAY_BE_ANYTHING = r"^-?(p?[\d.]+ ?[a-z])?$"  # 5m may be metres, and 20s an age
 
 
 def look_like_durations(words: pa.Array) -> np.ndarray:
-    in_words = matches(words, _IN_WORDS) & matches(words, r"\d") & ~matches(words, _MAY_BE_ANYTHING)
-    return matches(words, _CLOCK) | in_words
+    in_words = matches(words, _IN_WORDS) & matches(words, r"\d")
+    is_clear = matches(words, _CLOCK) | (in_words & ~matches(words, _MAY_BE_ANYTHING))
+    return is_clear | (in_words & is_clear.any())
 
 
 def first_part_of(table: Table, name: str) -> str:
-    """59:30 is under an hour where the longer times are written 1:02:03."""
+    """59:30 is under an hour where others have fractions of a second, or where longer times are written 1:02:03."""
     if not is_text(column := table.column(name)):
         return HOURS
-    parts = number_fields(distinct(as_text(column))[1], _CLOCK, ("first", "second", "third"))
+    parts = number_fields(distinct(as_text(column))[1], _CLOCK, ("first", "second", "third", "fraction"))
     is_long = ~np.isnan(parts["third"])
     is_short = ~np.isnan(parts["second"]) & ~is_long
-    if is_long.any() and is_short.any() and parts["first"][is_short].max() < 60 and parts["first"][is_long].min() > 0:
-        return MINUTES if np.median(parts["first"][is_short]) > parts["first"][is_long].max() else HOURS
-    return HOURS
+    if not np.isnan(parts["fraction"][is_short]).all():
+        return MINUTES
+    hours = parts["first"][is_long]
+    # Times of day that have seconds only now and then reach into the afternoon.
+    are_races = is_long.any() and is_short.any() and hours.min() > 0 and hours.max() < 10
+    return MINUTES if are_races and parts["first"][is_short].max() < 60 else HOURS
 
 
 def parse_durations(
@@ -73,9 +78,11 @@ def _of_clock(words: pa.Array, first_part: str) -> np.ndarray:
     is_short = np.isnan(parts["third"])
     has_half, is_afternoon = matches(words, r"[ap]\.?m"), matches(words, r"p\.?m")
     first = np.where(has_half, first % 12 + 12 * is_afternoon, first)
-    in_minutes = is_short & ~has_half & ((first_part == MINUTES) | ~np.isnan(fraction))
-    clock = np.where(in_minutes, 60 * first + second, 3600 * first + 60 * second + np.nan_to_num(parts["third"]))
-    clock += np.nan_to_num(fraction)
+    clock = (
+        3600 * first + 60 * second + np.nan_to_num(parts["third"]) + np.nan_to_num(fraction) * np.where(is_short, 60, 1)
+    )
+    if first_part == MINUTES:
+        clock = np.where(is_short & ~has_half, clock / 60, clock).round(6)
     # Python writes minus one hour as -1 day, 23:00:00.
     sign = np.where(pc.starts_with(words, "-"), -1, 1)
     return np.where(np.isnan(parts["days"]), sign * clock, sign * DAY * parts["days"] + clock)

@@ -11,7 +11,7 @@ from selector.core.notices import Note, Notice
 from selector.tables.header import Header
 from selector.tables.joining import joined
 from selector.tables.table import Table, header_names
-from selector.tables.totals import closing_totals
+from selector.tables.totals import closing_notes, closing_totals
 
 
 def without_extra_rows(batches: Iterable[Table], header: Header, in_batches: bool) -> Iterator[Table]:
@@ -31,8 +31,14 @@ def without_extra_rows(batches: Iterable[Table], header: Header, in_batches: boo
     notices = [*header.notices, *held.notices]
     if repeats:
         notices.append(Note("repeated_header", f"Skipped {len(repeats):,} repeat(s) of the header ({repeats[0]})."))
+    if notes := closing_notes(held):
+        message = f"{held.place(len(held) - notes)}: took the last {notes} row(s) for notes, and skipped them."
+        notices.append(Note("closing_notes", message))
+        held = held.part(slice(-notes))
     if totals := closing_totals(held, is_whole):
-        message = f"{held.place(len(held) - totals)}: left out the last {totals} row(s), which sum up those above."
+        message = (
+            f"{held.place(len(held) - totals)}: left out {totals} row(s) from here on, as they sum up those above."
+        )
         notices.append(Notice("totals_row", message))
         held = held.part(slice(-totals))
     yield replace(held, notices=tuple(notices))

@@ -10,6 +10,7 @@ import pandas as pd
 
 from selector.core.labels import Label, as_number
 from selector.core.notices import Notice
+from selector.tables.affixes import Affixes
 from selector.tables.numbers import NO_VALUE
 from selector.tables.spans import Span
 from selector.tables.table import Table
@@ -29,6 +30,7 @@ class Column:
     missing: tuple[str, ...] = ()  # words that stood among the numbers in training
     apart: tuple[str, ...] = ()  # levels, in plain spelling, that keep their case
     span: Span | None = None  # of a number, or of a date in days
+    affixes: Affixes | None = None
     first_part: str | None = None  # of a time or duration, which is in seconds: what the 12 of 12:30 counts
     had_blanks: bool = True  # in training, of a column that is no category
     tells_time: bool = False  # a date, or a number that counts time: new rows will lie beyond training's range

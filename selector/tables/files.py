@@ -29,6 +29,7 @@ class Layout:
     # For new files: what holds unless they show otherwise.
     usual_encoding: str | None = None
     usual_names: tuple[str, ...] = ()  # of a training file that had no header
+    usual_values: frozenset[str] = frozenset()  # words of training's cells, which mark a row as data
     target: str | None = None  # which a new file may lack
 
     @property

@@ -18,7 +18,11 @@ from selector.tables.numbers import NO_VALUE
 
 HEAD_ROWS = 100
 MOST_SUBHEADERS = 3
+FEWEST_BELOW = 3  # rows, to tell a further header by
+_REMARKS = ("unknown", "pending", "refused", "tbd")
 _COMPARED_COLUMNS = 200
+_RULE = re.compile(r"[-=+:\s]*---[-=+:\s]*")  # under the header of a database's output
+_COUNTERS = ("id", "index", "n", "no", "nr", "row", "#")  # names that a column of row numbers may have
 _MEASURE = re.compile(r"[^a-z]*\d[^a-z]*(e[-+]?\d+)?")  # a number, or a date in digits
 Rows = Sequence[Sequence[object]]
 
@@ -46,10 +50,14 @@ def find_header(rows: Rows, keys: frozenset[str]) -> Found:
     widest = max(filled, default=0)
     # A title can mention a column too, but it is much narrower than the table.
     wide = [position for position, count in enumerate(filled) if 2 * count > widest or count == widest - 1 > 0]
-    keyed = [position for position in wide if keys.intersection(map(plain, rows[position]))]
+    keyed = [position for position in wide if keys.intersection(map(plain, _uncommented(rows[position])))]
     if not keyed:
         return Found(False, filled[wide[0]], wide[0]) if wide else Found(False, 0, 0)
     position = keyed[0]
+    for later in keyed[1:]:  # a comment, or a list of the columns, may name one before the table starts
+        is_apart = str(rows[position][0]).startswith("#") or not all(filled[position:later])
+        if is_apart and rows[later] != rows[position] and not _has_measures(rows[position + 1 : later]):
+            position = later
     while position + 1 in keyed and _distinct(rows[position + 1]) > _distinct(rows[position]) < widest:
         if any(map(_is_measure, rows[position + 1])):
             break
@@ -74,8 +82,32 @@ def read_header(rows: Rows, file: TableFile) -> Header | None:
             "a row of names, or set `data.header` (or --header) to false or to the names. If that row does name the "
             "columns, set it to true."
         )
-    names = _up_to_last_filled(first)
-    return _with_subheaders(rows, Header(names, len(first) - len(names), found.position + 1, [first]), file.name)
+    names = _up_to_last_filled(_uncommented(first))
+    if _have_row_names(first, below):
+        return Header(("", *names), 0, found.position + 1, [("", *first)])
+    if below and _RULE.fullmatch("".join(map(str, below[0]))):
+        return Header(names, len(first) - len(names), found.position + 2, [first])
+    return _with_subheaders(rows, Header(names, len(first) - len(names), found.position + 1, [first]), file)
+
+
+def _uncommented(row: Sequence[object]) -> Sequence[object]:
+    """NumPy and others write a header as a comment. A name such as `# of rooms` keeps its sign."""
+    return [str(row[0])[2:], *row[1:]] if row and re.match(r"# (?!of )\S+$", str(row[0])) else row
+
+
+def _have_row_names(header: Sequence[object], below: Rows) -> bool:
+    """Whether each row starts with its number, for which the header has no cell, as R writes it."""
+    rows = [row for row in below if _filled(row)]
+    are_longer = bool(rows) and all(len(row) == len(header) + 1 for row in rows) and any(str(row[-1]) for row in rows)
+    return (
+        are_longer
+        and [str(row[0]) for row in rows] == [str(number + 1) for number in range(len(rows))]
+        and plain(header[0]) not in _COUNTERS
+    )
+
+
+def _has_measures(rows: Rows) -> bool:
+    return any(_is_measure(cell) for row in rows for cell in row)
 
 
 def _without_header(rows: Rows, file: TableFile, given: Sequence[str]) -> Header:
@@ -91,16 +123,20 @@ def _without_header(rows: Rows, file: TableFile, given: Sequence[str]) -> Header
         )
     if list(map(plain, rows[start][: len(names)])) == list(map(plain, names)):
         start += 1
-    return _with_subheaders(rows, Header(tuple(names), cells - len(names), start, [names]), file.name)
+    return _with_subheaders(rows, Header(tuple(names), cells - len(names), start, [names]), file)
 
 
-def _with_subheaders(rows: Rows, header: Header, origin: str) -> Header:
+def _with_subheaders(rows: Rows, header: Header, file: TableFile) -> Header:
     """Rows of long names, questions or units stand under some headers."""
     under = rows[header.body :]
     repeats = [list(row) for row in under].count(list(header.rows[0]))
     for count in range(MOST_SUBHEADERS, 0, -1):
-        if under[count:] and all(_is_subheader(row, under[count:], repeats) for row in under[:count]):
-            message = f"{origin}: took {listing(_filled(under[0]), 4)} for a further row of the header, and skipped it."
+        if under[count:] and all(
+            _is_subheader(row, under[count:], repeats, file.layout.usual_values) for row in under[:count]
+        ):
+            message = (
+                f"{file.name}: took {listing(_filled(under[0]), 4)} for a further row of the header, and skipped it."
+            )
             notices = (Note("second_header", message),)
             return Header(header.names, header.unnamed, header.body + count, [*header.rows, *under[:count]], notices)
     return header
@@ -116,16 +152,26 @@ def _beside_their_columns(row: Sequence[object], below: Rows) -> list[tuple[str,
     return [(cell, values) for cell, values in pairs if cell not in NO_VALUE and values]
 
 
-def _is_subheader(row: Sequence[object], below: Rows, header_repeats: int) -> bool:
+def _is_subheader(row: Sequence[object], below: Rows, header_repeats: int, usual: frozenset[str]) -> bool:
     """Words where numbers follow, and nothing that comes again. One word alone may be a remark in a row of data."""
-    if any(map(_is_measure, row)) or list(below).count(row) > header_repeats:
+    if list(below).count(row) > header_repeats or len(below) < FEWEST_BELOW:
         return False
     pairs = _beside_their_columns(row, below)
-    if any(cell in values and len(set(values)) < len(values) for cell, values in pairs):
+    if any(cell in usual or _is_like(cell, values) for cell, values in pairs):
         return False
     over_numbers = sum(_are_measures(values) for _, values in pairs)
     over_categories = sum(len(set(values)) <= len(values) / 5 and not _are_measures(values) for _, values in pairs)
-    return len(below) > 1 and over_numbers + over_categories >= (2 if over_numbers else 3)
+    holds_only_units = 0 < over_numbers == len(pairs) and len(row) > 2 * over_numbers
+    return holds_only_units or over_numbers + over_categories >= (2 if over_numbers else 3)
+
+
+def _is_like(cell: str, values: Sequence[str]) -> bool:
+    """Whether it is one of a column's values, a number among numbers, or an id such as c1 among others."""
+    if _are_measures(values):
+        return _is_measure(cell) or cell in _REMARKS
+    if len(set(values)) < len(values):
+        return cell in values
+    return any(map(str.isdigit, cell)) and re.sub(r"\d+", "0", cell) == re.sub(r"\d+", "0", values[0])
 
 
 def _is_data(row: Sequence[object], below: Rows, keys: frozenset[str]) -> bool:

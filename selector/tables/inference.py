@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.core.notices import Notice
+from selector.tables.affixes import without_affixes
 from selector.tables.categories import Spellings, merged_note
 from selector.tables.dates import PARTS, date_part, parse_dates
 from selector.tables.decimal_marks import AMBIGUOUS
 from selector.tables.durations import first_part_of, parse_durations
 from selector.tables.features import Column, Features, stray_notice
-from selector.tables.kinds import SAMPLE, likely_kind
+from selector.tables.kinds import SAMPLE, find_affixes, likely_kind
 from selector.tables.numbers import parse_numbers
 from selector.tables.screening import ID_LIKE, NESTED, reason_to_leave_out, varies
 from selector.tables.spans import Span
@@ -81,16 +83,25 @@ def _read(table: Table, name: str, stated: str | None, choose_apart: ChooseApart
     if stated == "number" and likely_kind(table, name) == "duration":
         kind = "duration"
     if kind == "date":
-        return _read_dates(table, name)
+        return _unless_unreadable(_read_dates(table, name), table)
     if kind in ("number", "boolean", "duration"):
         read = _read_numbers(table, name, kind)
         if stated or kind != "number" or _are_remarks(table, read):
-            return read
+            return _unless_unreadable(read, table)
     spellings = Spellings.of(table, name)
     apart = spellings.variants if kind == EXACT else choose_apart(spellings) if spellings.variants else ()
     codes, levels = spellings.levels(apart)
     column = Column(name, "category", tuple(levels), apart=tuple(sorted(apart)))
     return _Read(column, codes, np.array([], int), spellings.merged_example(apart))
+
+
+def _unless_unreadable(read: _Read, table: Table) -> _Read:
+    if len(read.strays) and np.isnan(read.values).all():
+        name, kind = read.column.name, read.column.kind
+        raise InputError(
+            f"{table.cell(name, read.strays[0])}, and no cell there is a {kind}. Correct its type or its cells."
+        )
+    return read
 
 
 def _read_dates(table: Table, name: str) -> _Read:
@@ -111,6 +122,8 @@ def _read_dates(table: Table, name: str) -> _Read:
 
 def _read_numbers(table: Table, name: str, kind: str) -> _Read:
     first_part = first_part_of(table, name) if kind == "duration" else None
+    affixes = find_affixes(table, name) if kind == "number" else None
+    table = without_affixes(table, name, affixes)
     numbers, strays = parse_durations(table, name, first_part) if first_part else parse_numbers(table, name)
     column = Column(
         name,
@@ -119,6 +132,7 @@ def _read_numbers(table: Table, name: str, kind: str) -> _Read:
         had_blanks=bool(np.isnan(numbers.min())),
         span=Span.of(numbers, not first_part and _is_written_finely(table, name, numbers)),
         first_part=first_part,
+        affixes=affixes,
     )
     return _Read(column, numbers, strays)
 
@@ -148,12 +162,10 @@ def _are_remarks(table: Table, read: _Read) -> bool:
     if not (cells := len(read.strays)):
         return True
     present = read.values[~np.isnan(read.values)]
-    if len(present) <= cells:
-        return False
-    if cells <= max(1, 0.02 * len(present)):
+    if cells <= max(1, 0.02 * len(present)) and cells < len(present):
         return True
     words, numbers = _counted_words(table, read.column.name, read.strays), len(np.unique(present))
     if numbers <= 10:
         return False
     are_codes = 2 * sum(bool(_CODE.fullmatch(word)) for word in words) > len(words)
-    return len(words) <= 3 or (2 * len(words) <= numbers and not are_codes)
+    return len(words) <= 3 or (cells < len(present) and 2 * len(words) <= numbers and not are_codes)

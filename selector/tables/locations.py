@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from selector.core.errors import InputError, suggestion
+from selector.core.errors import InputError, listing, suggestion
+from selector.core.notices import Note
 from selector.core.plugins import modules_of
 from selector.tables import formats
 
 STANDARD_INPUT = Path("-")
 PACKED_SUFFIXES = (".zip", ".gz", ".bz2", ".xz")
-_NO_DATA = re.compile(r"[._~]|(readme|licen[cs]e|metadata)\b", re.I)
+_NO_DATA = re.compile(r"[._~]|(readme|licen[cs]e|metadata|codebook)\.\w+$", re.I)
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ def locate(path: Path) -> list[Location]:
         found = list(_tables_in(path))
         if not found:
             raise InputError(f"the folder {path} holds no table. Name a file, or a pattern such as {path / '*.dat'}.")
+        if twice := [file for file in found if file.suffix in PACKED_SUFFIXES and file.with_suffix("") in found]:
+            raise InputError(f"{path} holds {twice[0].name} both packed and unpacked. Remove one, or give a pattern.")
         return [Location(file) for file in in_natural_order(found)]
     root = next(parent for parent in path.parents if parent.exists())
     rest = path.relative_to(root).as_posix()
@@ -48,6 +51,19 @@ def locate(path: Path) -> list[Location]:
 
 def files_of(paths: Sequence[Path]) -> list[Path]:
     return [location.path for path in paths if path != STANDARD_INPUT for location in locate(path)]
+
+
+def folder_note(path: Path) -> Note | None:
+    """What a folder holds beside the tables that are read."""
+    if not path.is_dir():
+        return None
+    read = [location.path for location in locate(path)]
+    used = {file.relative_to(path).parts[0] for file in read}
+    others = sorted(each.name for each in path.iterdir() if each.name not in used and each.name[0] not in "._")
+    message = (
+        f"Read {len(read):,} file(s) of {path}, and not {listing(others)}. A pattern such as **/*.csv reaches others."
+    )
+    return Note("skipped_files", message) if others else None
 
 
 def _tables_in(folder: Path) -> Iterator[Path]:

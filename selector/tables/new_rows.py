@@ -9,6 +9,7 @@ import numpy as np
 from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.core.notices import Notice
+from selector.tables.affixes import without_affixes
 from selector.tables.categories import category_levels
 from selector.tables.dates import date_part, parse_dates
 from selector.tables.durations import parse_durations
@@ -87,8 +88,9 @@ def _read_number(table: Table, column: Column, block: np.ndarray, oddities: Oddi
     elif column.first_part:
         block[:, 0], strays = parse_durations(table, column.name, column.first_part, column.span)
     else:
+        bare = without_affixes(table, column.name, column.affixes)
         is_flag = column.kind == "boolean" or column.span is None or (column.span.low >= 0 and column.span.high <= 1)
-        block[:, 0], strays = parse_numbers(table, column.name, column.span, truth_words=is_flag)
+        block[:, 0], strays = parse_numbers(bare, column.name, column.span, truth_words=is_flag)
     if len(strays):
         strays = strays[~table.column(column.name).iloc[strays].map(plain).isin(column.missing)]
     if 2 * len(strays) > len(table) and len(strays) >= FEWEST_TO_REFUSE:

@@ -1,8 +1,9 @@
 """Numbers as people spell them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -10,7 +11,7 @@ from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.tables.decimal_marks import choose_readings, points_are_decimal
 from selector.tables.spans import Span
-from selector.tables.table import Table, as_chunks, as_text, is_text, matches
+from selector.tables.table import Table, as_chunks, as_text, is_text, matches, unmistakable
 
 ERRORS = frozenset(["#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?"])
 INFINITIES = frozenset(["inf", "-inf", "+inf", "infinity", "-infinity"])
@@ -23,6 +24,8 @@ _NUMBER = r"^[-+]?((\d+|[1-9]\d{0,2}((T\d{2,3})*T\d{3}|([ ']\d{3})+))(D\d*)?|D\d
 _TIDYING = (
     ("’", "'"),
     ("−", "-"),
+    (r'^="(.*)"$', r"\1"),  # how exports keep a spreadsheet from changing a cell
+    (r"^[$€£¥₹] *-$|^- *[$€£¥₹]$", "0"),  # as accountants write it
     (r" *[$€£¥₹%] *", ""),
     (r"^\((.+)\)$", r"-\1"),
     (r"^([\d.,]+)-$", r"-\1"),
@@ -62,12 +65,14 @@ def parse_numbers(
     the column has nothing else.
     """
     column, strays = table.column(name), np.array([], int)
+    if column.dtype == np.dtype(object) or table.header(name) in table.label_values:
+        column = _with_numbers_spelled_out(column, table.label_values.get(table.header(name), {}))
     if column.dtype.kind in "biuf":
         values = column.to_numpy(float, na_value=np.nan)
     elif column.dtype.kind == "m":
         values = column.dt.total_seconds().to_numpy()
     elif not is_text(column) or (values := _plain_numbers(as_chunks(column), table, span)) is None:
-        values, strays = _spelled_numbers(table, name, span, truth_words)
+        values, strays = _spelled_numbers(as_text(column), table, name, span, truth_words)
     blank = np.isinf(values)
     for word in table.spelling.missing:
         if word.lstrip("-").replace(".", "", 1).isdecimal():
@@ -82,6 +87,16 @@ def required_numbers(table: Table, name: str, role: str, needed: np.ndarray | bo
     if len(wrong):
         raise InputError(f"{table.cell(name, wrong[0])}, but {role} must be a number. Fill it in or remove the row.")
     return values
+
+
+def _with_numbers_spelled_out(column: pd.Series, label_values: Mapping[str, float]) -> pd.Series:
+    """A cell that is stored as a number, or as the label of one, must not be read in another way."""
+
+    def spelled(cell: object) -> object:
+        number = label_values.get(cell, cell) if isinstance(cell, str) else cell
+        return unmistakable(number)
+
+    return column.map(spelled, na_action="ignore").astype("str")
 
 
 def _floats(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -104,9 +119,9 @@ def _plain_numbers(text: pa.Array | pa.ChunkedArray, table: Table, span: Span | 
 
 
 def _spelled_numbers(
-    table: Table, name: str, span: Span | None, truth_words: bool | None
+    text: pa.Array, table: Table, name: str, span: Span | None, truth_words: bool | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    codes, words = distinct(as_text(table.column(name)))
+    codes, words = distinct(text)
     blank, true, false = no_value(words, table), among(words, TRUE), among(words, FALSE)
     if truth_words is not False and (blank | true | false).all():
         return np.where(blank, np.nan, true)[codes], np.array([], int)

@@ -14,6 +14,8 @@ _KINDS = {
     rb"\x93NUMPY": ("a NumPy array", _EXPORT),
     rb"\x89HDF": ("an HDF5 file", _EXPORT),
     rb"RD[AX][23]\n|X\n\0\0\0": ("R data", _EXPORT),
+    rb"HEADER RECORD\*{7}LIBV8": ("a SAS transport file of version 8", "Save it as sas7bdat, or as version 5."),
+    rb".{0,80}ASCII SPSS PORT FILE": ("a portable SPSS file", "Save it as .sav."),
     rb"MATLAB \d": ("a MATLAB file", _EXPORT),
     rb"Obj\x01": ("an Avro file", _EXPORT),
     rb"ORC[\0-\x09\x11]": ("an ORC file", _EXPORT),

@@ -16,7 +16,7 @@ from selector.tables import formats
 from selector.tables.files import Layout, NotText, TableFile
 from selector.tables.formats import delimited
 from selector.tables.joining import joined
-from selector.tables.locations import Location, locate
+from selector.tables.locations import Location, folder_note, locate
 from selector.tables.other_files import refuse_other_file
 from selector.tables.table import Spelling, Table
 from selector.tables.unpacking import open_files
@@ -67,11 +67,14 @@ def _batches(
 def _of_files(paths: Sequence[Path], keys: frozenset[str], layout: Layout, in_batches: bool) -> Iterator[Table]:
     # A file that two patterns match is read once.
     roots = {Location(each.path.resolve(), each.members): (each, path) for path in paths for each in locate(path)}
+    notes = tuple(filter(None, map(folder_note, paths)))
     for location, root in roots.values():
         partitions = {
             name: unquote(value).replace(_NO_PARTITION, "") for name, value in location.partitions(root).items()
         }
         for batch in _of_file(location, keys, layout, in_batches):
+            if notes and len(batch):
+                batch, notes = replace(batch, notices=notes + batch.notices), ()
             absent = {name: value for name, value in partitions.items() if name not in batch.frame}
             yield replace(batch, frame=batch.frame.assign(**absent)) if absent else batch
 

@@ -15,8 +15,9 @@ _ID_NAME = re.compile(
     r"|[a-z]I[Dd]$"
 )
 _SERIAL_NAME = re.compile(
-    r"(^|[\W_])(number|num|no|nr|code|ref|reference|serial|seq)\.?$|#|"
-    r"^(customer|client|account|user|member|patient|order|invoice|ticket|policy|claim|case|record|row)$"
+    r"(^|[\W_])(number|code|ref|reference|serial|seq)$|((?<!pa)id|no|nr|num|#)\.?$|"
+    r"^(customer|client|account|user|member|patient|subject|participant|person)$|"
+    r"^(order|invoice|ticket|policy|case|record|row)$"
 )
 
 

@@ -96,7 +96,10 @@ def _uncommented(header: str) -> str:
 
 
 def _are_row_names(cells: Sequence[str]) -> bool:
-    return len(set(cells)) == len(cells) and all(cell.isdigit() or cell.startswith('"') for cell in cells)
+    is_telling = len(cells) > 2 or cells[:1] in (["0"], ["1"], ['"1"'])
+    return (
+        is_telling and len(set(cells)) == len(cells) and all(cell.isdigit() or cell.startswith('"') for cell in cells)
+    )
 
 
 def _pieces(lines: Sequence[str]) -> list[slice]:

@@ -46,6 +46,7 @@ class Table:
     # What reading found.
     blank_rows: int = 0  # skipped between the others
     notices: tuple[Notice, ...] = ()
+    label_values: Mapping[str, Mapping[str, float]] = field(default_factory=dict)  # column -> label -> its number
     unusable: Mapping[str, str] = field(default_factory=dict)  # column -> why using it is an error
 
     # What settles a spelling that these rows leave open.
@@ -138,6 +139,12 @@ def too_many_columns(origin: str, count: int) -> InputError:
     return InputError(
         f"{origin} has {count:,} columns, over the limit of {limits.TABLE_COLUMNS:,}. Select fewer first."
     )
+
+
+def unmistakable(cell: object) -> str:
+    """A cell as text. A number with three decimals gets a fourth, so that its point cannot mark off thousands."""
+    text = str(cell)
+    return f"{text}0" if isinstance(cell, float) and text[-4:-3] == "." and text[-3:].isdigit() else text
 
 
 def is_text(column: pd.Series) -> bool:

@@ -1,5 +1,6 @@
-"""Closing rows that sum up a table."""
+"""Closing rows that sum up a table, and notes under it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,23 +10,14 @@ from selector.core.labels import plain
 from selector.tables.numbers import NO_VALUE, parse_numbers
 from selector.tables.table import Table
 
-MOST_ROWS = 3  # as in total, average and count
+MOST_ROWS = 6  # as in total, average and count
 MOST_COLUMNS = 60
 GLANCE = 200  # rows
-_WORDS = {"total", "totals", "subtotal", "sum", "average", "mean", "avg", "count", "overall", "all"}
-_WORDS |= {
-    "summe",
-    "gesamt",
-    "insgesamt",
-    "gesamtergebnis",
-    "somme",
-    "totale",
-    "totaal",
-    "suma",
-    "итого",
-    "合计",
-    "合計",
-}
+_TOTAL = re.compile(
+    r"((grand|overall|sub)[ -]?)?(totals?|sums?|averages?|means?|avg)\b.{0,40}|.{0,20}\btotals?|count|overall|all|"
+    r"median|m(in|ax)(imum)?|summe|(ins)?gesamt\w*|somme|totale|totaal|suma|итого|合计|合計"
+)
+_NOTE = re.compile(r"(sources?|notes?|quelle|copyright)\b.*|[©*†#].*|\(\d+ rows?( affected)?\)|\x1a|(\S+ ){4,}\S+")
 
 
 @dataclass(frozen=True)
@@ -35,6 +27,28 @@ class _Verdict:
     is_sum: bool
     is_mean: bool  # or their count
     stands_out: bool
+
+
+def may_close_table(cell: str) -> bool:
+    """Whether a row that starts with this cell may be one of totals or a note."""
+    return bool(_TOTAL.fullmatch(plain(cell).strip(":.*= ")) or _NOTE.fullmatch(plain(cell)))
+
+
+def closing_notes(table: Table) -> int:
+    """How many of the last rows hold only a remark, such as the source, in their first cell."""
+    count = 0
+    while count < min(len(table) - 1, MOST_ROWS) and table.frame.shape[1] > 1:
+        first, *others = _cells(table, len(table) - count - 1)
+        if any(others) or not _NOTE.fullmatch(first) or _is_usual_text(table):
+            break
+        count += 1
+    return count
+
+
+def _is_usual_text(table: Table) -> bool:
+    """Whether the first column holds sentences anyway."""
+    head = table.frame.iloc[: min(GLANCE, len(table) - 1), 0].astype("str").fillna("")
+    return bool(head.str.strip().str.count(" ").median() >= 2)
 
 
 def closing_totals(table: Table, is_whole: bool) -> int:
@@ -57,8 +71,7 @@ def _cells(table: Table, row: int) -> list[str]:
 def _is_named(table: Table, row: int) -> bool:
     """Whether a short cell such as 'Grand total:' stands in this row, and in none before it."""
     for position, cell in enumerate(_cells(table, row)):
-        words = cell.strip(":.*= ").split()
-        if len(words) <= 3 and _WORDS.intersection(words):
+        if _TOTAL.fullmatch(cell.strip(":.*= ")):
             column = table.frame.iloc[:, position]
             if not (column.iloc[:row] == column.iloc[row]).any():
                 return True
@@ -68,11 +81,14 @@ def _is_named(table: Table, row: int) -> bool:
 def _sums_up_named(table: Table, count: int, is_whole: bool) -> bool:
     """A customer may be called Total, so the numbers must agree, or the row must have nothing else."""
     first = len(table) - count
-    if sum(cell not in NO_VALUE for cell in _cells(table, first)) == 1:
-        return table.frame.shape[1] > 2
+    filled = [cell for cell in _cells(table, first) if cell not in NO_VALUE]
+    if len(filled) == 1:
+        return table.frame.shape[1] > 2 and filled[0].strip(":").removeprefix("grand ") in ("total", "totals", "sum")
     verdicts = _verdicts(table, first, is_whole)
-    means = sum(each.is_mean for each in verdicts)
-    return any(each.is_sum for each in verdicts) or 2 * means > len(verdicts)
+    agreeing = sum(each.is_sum or each.is_mean for each in verdicts)
+    has_only_numbers = len(filled) == len(verdicts) + 1
+    is_sure = any(each.is_sum for each in verdicts) and (has_only_numbers or len(table) > 10)
+    return is_sure or 2 * agreeing > len(verdicts)
 
 
 def _sums_up_unnamed(table: Table, is_whole: bool) -> bool:
@@ -116,6 +132,7 @@ def _verdict(value: float, above: np.ndarray, is_whole: bool) -> _Verdict:
         is_near_mean = abs(value - above.mean()) < 4 * above.std() / np.sqrt(len(above))
         return _Verdict(is_far_beyond, is_near_mean, is_far_beyond)
     rounding = 0.0 if not (above % 1).any() else 0.005 * np.sqrt(len(above))  # the terms may be shown rounded
+    rounding += 0.5 * (value % 1 == 0)  # and so may the sum
     is_sum = abs(value - total) <= min(rounding, 0.01 * abs(total)) + 1e-9 * abs(total)
     is_mean = abs(value - above.mean()) <= 0.01 * above.std() or value == len(above)
     return _Verdict(bool(is_sum), bool(is_mean), bool(abs(value) > 1.2 * largest))

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.core.errors import InputError
-from selector.tables.table import GIVEN, Spelling, Table, header_names
+from selector.tables.table import GIVEN, Spelling, Table, header_names, unmistakable
 
 _UNNAMED_INDEX = "__index_level_"
 
@@ -52,7 +52,7 @@ def arrow_column(values: Sequence[object]) -> pa.Array:
     try:
         return pa.array(values)
     except (pa.ArrowException, OverflowError):
-        return pa.array([None if value is None else str(value) for value in values], pa.large_string())
+        return pa.array([None if value is None else unmistakable(value) for value in values], pa.large_string())
 
 
 def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
@@ -69,13 +69,15 @@ def with_whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def with_value_labels(frame: pd.DataFrame, labels: Mapping[str, Mapping[Any, str]]) -> pd.DataFrame:
+def with_value_labels(table: Table, labels: Mapping[str, Mapping[Any, str]]) -> Table:
     """Each value by its label, as statistics programs show it. One that has none stays, as text."""
+    frame = table.frame.copy(deep=False)
     for name, by_value in labels.items():
         codes, values = pd.factorize(frame[name])
-        shown = [by_value.get(value, str(value).removesuffix(".0")) for value in values.tolist()]
+        shown = [by_value.get(value, unmistakable(value).removesuffix(".0")) for value in values.tolist()]
         frame[name] = pd.array([*shown, None], "str")[codes]
-    return frame
+    numbers = {name: {label: value for value, label in by_value.items()} for name, by_value in labels.items()}
+    return replace(table, frame=frame, label_values=numbers)
 
 
 def frame_of_arrow(table: pa.Table, first_row: int = 0) -> pd.DataFrame:

@@ -11,6 +11,7 @@ import pandas as pd
 from selector.config.writing import yaml_text
 from selector.core.record import CandidateScores, Record, TrialScores
 from selector.core.results.run import Results
+from selector.core.threads import one_thread_for_algebra
 from selector.fitting.cache import Cache, Shelf
 from selector.fitting.candidates import CrossValidation, Outcomes, cross_validate
 from selector.fitting.engine import Engine
@@ -52,9 +53,10 @@ def run_plan(plan: Plan, out: Path | None, on_fit: Callable[[], None] = lambda: 
             outcomes, journal = cross_validate(engine, plan.recipes, dataset, folds, config)
             validated = {name: each for name, each in outcomes.items() if isinstance(each, CrossValidation)}
             record = _record(plan, outcomes)
-            standings = decide(record, config)
-            final = start_final_fits(engine, standings.stored, validated, folds, to_store=out is not None)
-            ranking = rank(record, config, standings)
+            with one_thread_for_algebra():
+                standings = decide(record, config)
+                final = start_final_fits(engine, standings.stored, validated, folds, to_store=out is not None)
+                ranking = rank(record, config, standings)
             final.wait(engine)
 
         record = replace(record, shuffled=final.shuffled_scores())

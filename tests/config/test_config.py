@@ -33,7 +33,7 @@ def test_yaml_1_2_scalars():
     ("text", "message"),
     [
         (BASE.replace("negative", "negativ"), "job.yaml, line 6: costs.false_negativ: unknown key 'false_negativ'. Did you mean 'false_negative'?"),
-        (BASE.replace("5", "five"), "line 6: costs.false_negative: expected a plain number"),
+        (BASE.replace("5", "five"), "line 6: costs.false_negative: in the formula 'five', at character 1"),
         (BASE.replace("5", "true"), "line 6: costs.false_negative: expected a number, found true"),
         (BASE.replace("5", ".nan"), "line 6: costs.false_negative: expected a finite number"),
         (BASE.replace(": 5", ": -5").replace(": 1", ": -1"), "no mistake costs more than the right decision"),

@@ -131,7 +131,7 @@ def _with_text_durations(write):
 
 
 def _sas_transport(rows, path, rng):
-    pyreadstat.write_xport(in_words(rows, rng, DATES[:1]), path, file_format_version=5, table_name="rows")
+    pyreadstat.write_xport(rows.assign(waited=rows.waited.astype(str)), path, file_format_version=5, table_name="rows")
 
 
 def _folder(rows, path, rng):

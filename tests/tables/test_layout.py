@@ -17,6 +17,7 @@ from selector import InputError
 from selector.tables import files
 from selector.tables.files import Layout
 from selector.tables.formats import parquet
+from selector.tables.inference import infer_features
 from selector.tables.reading import read_batches, read_table
 from selector.tables.table import Spelling
 from selector.workflows.predict import predict_batches
@@ -74,7 +75,14 @@ def test_a_model_reads_new_files_with_or_without_the_header_that_training_lacked
 
 
 @pytest.mark.parametrize(
-    "extra", ["Score,Balance,Kind of shop,Flagged,Outcome\n", "mm,EUR,,,\n", "A,B,C,D,E\nmm,EUR,,,\n"]
+    "extra",
+    [
+        "Score,Balance,Kind of shop,Flagged,Outcome\n",
+        "mm,EUR,,,\n",
+        "A,B,C,D,E\nmm,EUR,,,\n",
+        ",EUR,,,\n",
+        "mm,EUR,name,0/1,0/1\n",
+    ],
 )
 def test_further_header_rows_are_skipped_wherever_they_come(tmp_path, extra):
     lines = BODY.splitlines(keepends=True)
@@ -129,9 +137,44 @@ def test_closing_totals_are_left_out(tmp_path, closing):
     assert "line 62" in table.notices[0].message
 
 
-@pytest.mark.parametrize("last", ["0.3,2500,Total,True,bad", "95,999999,bar,True,bad", ",999999,,,"])
+@pytest.mark.parametrize("last", ["0.3,2500,Total,True,bad", "95,999999,bar,True,bad", ",,Total Wine,,", ",999999,,,"])
 def test_a_last_row_that_is_only_odd_stays(tmp_path, last):
     assert len(read(tmp_path, TEXT + last)) == 61
+
+
+@pytest.mark.parametrize("note", ["Source: CRM,,", "(3 rows affected)", "* in euros,,", ""])
+@pytest.mark.parametrize("totals", ["Total,195,351", "Total (3 loans in all),195,350.70\nMax,70,200.30", "Total,195"])
+def test_totals_are_found_above_a_note(tmp_path, totals, note):
+    table = read(tmp_path, f"id,age,amount\nA,70,100.40\nB,60,200.30\nC,65,50\n{totals}\n{note}", "age")
+    assert table.frame.id.tolist() == ["A", "B", "C"]
+
+
+def test_a_short_file_loses_no_row_to_chance(tmp_path):
+    text = "id,age,amount,city\nc1,n.k.,later,Rome\nc2,20,100,Oslo\nc3,30,200,Bern\nc4,31,0,Bern\nAll,44,300,Bern\n"
+    assert len(read(tmp_path, text, "age")) == 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,type,role\nx,int,feature\ny,str,target\n\nx,z,y\n5,1,a\n7,2,b\n",
+        "# columns: x, z, y\nx,z,y\n5,1,a\n7,2,b\n",
+        "# y,x,z\na,5,1\nb,7,2\n",
+        '"x"\t"y"\n"1"\t5\t"a"\n"2"\t7\t"b"\n',
+        " x | y\n---+---\n 5 |a\n 7 |b\n(2 rows)\n",
+    ],
+)
+def test_what_programs_write_around_a_header(tmp_path, text):
+    frame = read(tmp_path, text).frame
+    assert (frame.x.astype(int).tolist(), frame.y.tolist()) == ([5, 7], ["a", "b"])
+
+
+def test_partly_labelled_numbers_stay_numbers(tmp_path):
+    rows = pd.DataFrame({"years": np.arange(60) % 30, "sex": np.arange(60) % 2})
+    labels = {"years": {0: "None", 29: "29 or more"}, "sex": {0: "man", 1: "woman"}}
+    rows.to_stata(tmp_path / "t.dta", value_labels=labels, write_index=False)
+    features = infer_features(read_table([tmp_path / "t.dta"], [], Spelling()), list(rows), {}, set())[0]
+    assert (features.numbers[:, 0].tolist(), features.categories[0].levels) == (rows.years.tolist(), ("man", "woman"))
 
 
 def test_totals_get_no_place_among_the_top_of_a_long_file(tmp_path, monkeypatch):

@@ -57,6 +57,26 @@ def test_files_that_disagree_on_the_decimal_mark_are_each_read_their_way(tmp_pat
     assert parse_numbers(read(tmp_path), "x")[0].tolist() == [1.25, 1250]
 
 
+def test_a_folder_says_what_it_leaves_out(tmp_path):
+    (tmp_path / "2023").mkdir()
+    for name in ("a.csv", "license-holders.csv", "README.txt", "2023/b.csv"):
+        ROWS.to_csv(tmp_path / name, index=False)
+    assert "Read 2 file(s)" in read(tmp_path).notices[0].message
+    assert "not '2023', 'README.txt'" in read(tmp_path).notices[0].message
+    ROWS.to_csv(tmp_path / "a.csv.gz", index=False)
+    with pytest.raises(InputError, match="both packed and unpacked"):
+        read(tmp_path)
+
+
+def test_arff_with_an_empty_column_and_with_a_slip(tmp_path):
+    text = "@relation r\n@attribute c {1,2,3}\n@attribute x real [0.0, 5.0]\n@attribute y {a,b}\n@data\n?,1.5,a,\n"
+    (tmp_path / "t.arff").write_text(text)
+    assert read(tmp_path / "t.arff").frame.x.tolist() == [1.5]
+    (tmp_path / "t.arff").write_text(text + "?,2,c\n")
+    with pytest.raises(InputError, match="line 7"):
+        read(tmp_path / "t.arff")
+
+
 def test_partition_folders_are_columns(tmp_path):
     ROWS.to_parquet(tmp_path / "rows", partition_cols=["y", "kind"])
     found = read(tmp_path / "rows").frame.sort_values("a", ignore_index=True)
@@ -116,6 +136,8 @@ def test_a_file_that_is_no_table_is_called_what_it_is(tmp_path, content, seems):
         ('{"x": 1, "y": "a"}\n{"x": "none", "y": "b"}\n', {"x": ["1", "none"], "y": ["a", "b"]}),
         ('[{"who": {"age": 4}, "y": "2024-01-01"}]', {"who.age": [4], "y": ["2024-01-01"]}),
         ('[{"y": "},{"}, {"y": "b"}]', {"y": ["},{", "b"]}),
+        ('{"fields": [{"id": "y"}], "result": {"records": [{"y": "a"}]}}', {"y": ["a"]}),
+        ('[{"o": {"x": 1}, "y": "a"}, {"o": {"x": "n/a"}, "y": "b"}]', {"o.x": ["1", "n/a"], "y": ["a", "b"]}),
         ('{"x": [1, 2], "y": ["a", "b"]}', {"x": [1, 2], "y": ["a", "b"]}),
         ('[["x", "y"], [1, "a"]]', {"x": [1], "y": ["a"]}),
         ('{"x": 1, "y": "a"}', {"x": [1], "y": ["a"]}),
@@ -176,8 +198,9 @@ def test_a_sparse_matrix_is_never_made_dense():
     matrix = scipy.sparse.coo_array((np.ones(words.size), (np.arange(3000).repeat(12), words.ravel())), (3000, 60_000))
     labels = drawn(rng, matrix @ rng.normal(size=60_000) - 1)
     train, test = matrix.tocsr()[:2000], matrix.tocsc()[2000:]
+    candidates = {"logistic": {}, "lightgbm": {"params": {"n_estimators": 10}}, "naive_bayes": {}}
     tracemalloc.start()
-    fitted = selector.CostSelector(COSTS, positive="bad", candidates=["logistic", "lightgbm", "naive_bayes"])
+    fitted = selector.CostSelector(COSTS, positive="bad", candidates=candidates, validation={"folds": 2})
     chances = fitted.fit(train, labels[:2000]).predict_proba(test)[:, 0]
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -60,7 +60,10 @@ def test_rising_numbers_in_a_file_sorted_by_class_are_ids():
         (["12:15 AM", "9:05 am", "12:15 PM", "1:00:30 p.m."], [900, 32_700, 44_100, 46_830]),
         (["9:30", "17:45"], [34_200, 63_900]),
         (["48:10", "59:30", "1:02:03"], [2890, 3570, 3723]),
-        (["1:23.5", "2:01.25"], [83.5, 121.25]),
+        (["1:23", "1:23.5", "2:01.25"], [83, 83.5, 121.25]),
+        (["3:20", "2:45", "1:02:03", "5:00:00"], [200, 165, 3723, 18_000]),
+        (["14h05", "14:05:09+01:00", "4.02:32:32"], [50_700, 50_709, 354_752]),
+        (["45m", "1h 30m", "10 hours and 5 minutes"], [2700, 5400, 36_300]),
         (["-1 days +23:00:00", "2 days, 0:00:01", "-0:30:00", "3 days"], [-3600, 172_801, -1800, 259_200]),
         (["PT1H30M", "P1DT5S", "90 min", "2h 5m", "1.5 hours", "2 weeks"], [5400, 86_405, 5400, 7500, 5400, 1_209_600]),
     ],
@@ -111,6 +114,9 @@ def test_a_model_that_takes_the_dataframe_gets_durations_back():
         ("03/2024", "2024-03-01"),
         ("2024M03", "2024-03-01"),
         ("1650-06-01", "1650-06-01"),
+        ("15-Mar-21 02.05.09.000000 PM", "2021-03-15 14:05:09"),
+        ("15.03.2021, 14:05 Uhr", "2021-03-15 14:05"),
+        ("03/15/2021 02 PM", "2021-03-15 14:00"),
     ],
 )
 def test_less_common_timestamps(cell, moment):
@@ -182,6 +188,38 @@ def test_remarks_among_numbers_are_told_from_codes():
         "stray_values",
     )
     assert trained(codes)[0].columns[0].kind == "category"
+
+
+@pytest.mark.parametrize("form", ["{} EUR", "USD {}", "R$ {}", "{}kg", "{}°C", "{} km/h", "{} ₽", '="{}"'])
+def test_a_unit_that_all_numbers_share_is_set_aside(form):
+    cells = [form.format(number / 4) for number in DISTINCT]
+    assert trained(cells)[0].numbers[:, 0].tolist() == (DISTINCT / 4).tolist()
+    assert as_new([form.format(12.5), "7"], cells) == [12.5, 7]
+    assert np.isnan(as_new(["12.5 lb"], cells)).all()
+
+
+def test_bounds_and_other_spellings_of_numbers():
+    cells = [*map(str, range(1, 20)), "20+", "<1", "05", "$ - "] * 6
+    assert trained(cells[:21] * 9 + cells[:23])[0].numbers[-4:, 0].tolist() == [20, 1, 5, 0]
+    assert trained([f"S{number % 40}" for number in DISTINCT])[0].columns[0].kind == "category"
+    assert trained([*map(str, DISTINCT / 100), *["not measured"] * 500])[0].columns[0].kind == "number"
+
+
+def test_a_cell_that_is_stored_as_a_number_is_not_read_again():
+    cells = np.array([1.234, 4.125, "2,5", 3.871] * 20, object)
+    assert trained(cells)[0].numbers[:4, 0].tolist() == [1.234, 4.125, 2.5, 3.871]
+
+
+def test_a_stated_type_that_fits_no_cell_is_an_error():
+    with pytest.raises(InputError, match="no cell there is a number"):
+        infer_features(table_of(["north", "south"] * 20), ["x"], {"x": "number"}, set())
+
+
+@pytest.mark.parametrize("spelling", ["%y/%m/%d", "%d/%m/%y"])
+def test_short_years_may_come_first(spelling):
+    expected = (DAYS - pd.Timestamp(0)).days.tolist()
+    assert trained(DAYS.strftime(spelling))[0].numbers[:, 0].tolist() == expected
+    assert as_new(DAYS.strftime(spelling), DAYS) == expected
 
 
 def genotypes(log_odds):

@@ -18,25 +18,34 @@ NAME, SUFFIXES, IS_TEXT = "ARFF", (".arff",), True
 START = rb"(\xef\xbb\xbf)?(\s*+%[^\n]*+)*+\s*+(?i:@relation)\s"
 # The library knows no dates, and cuts the decimals off what is declared an integer.
 _DATE = re.compile(r"""(?im)^(\s*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)date\b.*$""")
-_INTEGER = re.compile(r"(?im)^(\s*@attribute\s.*\s)integer[ \t]*$")
+_NUMBER = re.compile(r"(?im)^(\s*@attribute\s.*\s)(?:integer|real)[ \t]*(?:\[.*\][ \t]*)?$")
+_KEEL = re.compile(r"(?im)^@(?:in|out)puts?\b.*$")  # lines of a dialect, which also gives numbers a range
 
 
 def read(file: TableFile) -> Iterator[Table]:
     import arff
 
+    lines = _Lines(file)
     try:
-        loaded = arff.load(_lines(file), return_type=arff.DENSE_GEN)
+        loaded = arff.load(iter(lines), return_type=arff.DENSE_GEN)
         for table in numbered(_parts(loaded["data"], loaded["attributes"]), file.name):
             yield replace(table, frame=with_whole_numbers(table.frame), separator=",")
     except arff.ArffException as error:
+        error.line = lines.number  # the library loses count among the rows
         raise InputError(f"{file.name} is not valid ARFF: {error} Correct that line.") from None
 
 
-def _lines(file: TableFile) -> Iterator[str]:
-    for number, text in enumerate(whole_lines(file.text_blocks(), file.name)):
-        if number == 0:
-            text = _INTEGER.sub(r"\1numeric", _DATE.sub(r"\1string", text))
-        yield from text.removesuffix("\n").split("\n")
+class _Lines:
+    def __init__(self, file: TableFile) -> None:
+        self._file, self.number = file, 0
+
+    def __iter__(self) -> Iterator[str]:
+        for text in whole_lines(self._file.text_blocks(), self._file.name):
+            if self.number == 0:
+                text = _NUMBER.sub(r"\1numeric", _DATE.sub(r"\1string", _KEEL.sub("", text)))
+            for line in text.removesuffix("\n").split("\n"):
+                self.number += 1
+                yield line.rstrip(", \t")
 
 
 def _parts(rows: Iterator[list[Any]], attributes: list[tuple[str, Any]]) -> Iterator[pa.Table]:
@@ -49,4 +58,4 @@ def _parts(rows: Iterator[list[Any]], attributes: list[tuple[str, Any]]) -> Iter
 def _typed(column: pa.Array, kind: str | list[str]) -> pa.Array:
     """Three or more numbers that are declared as names stay names."""
     are_codes = isinstance(kind, list) and len(kind) > 2 and all(as_number(str(each)) is not None for each in kind)
-    return column.dictionary_encode() if are_codes else column
+    return column.cast(pa.string()).dictionary_encode() if are_codes else column

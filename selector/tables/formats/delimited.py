@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from selector.core.errors import InputError
+from selector.core.errors import InputError, listing
 from selector.core.notices import Notice
 from selector.tables.cells import RowGroup, TooWide, as_lists, first_lines, misplaced_quote, split_rows
 from selector.tables.extra_rows import without_extra_rows
@@ -18,6 +18,7 @@ from selector.tables.header import HEAD_ROWS, Header, Rows, find_header, is_few,
 from selector.tables.spaced import find_spacing, with_tabs
 from selector.tables.table import Table, header_names, too_many_columns
 from selector.tables.threads import read_ahead
+from selector.tables.totals import MOST_ROWS, may_close_table
 
 NAME, SUFFIXES, START, IS_TEXT = "text", (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".psv"), None, True
 SEPARATORS = ",;\t|"
@@ -104,15 +105,17 @@ def _frame(groups: list[RowGroup], names: list[str]) -> pd.DataFrame:
 
 
 def _at_width(cells: pa.Table, names: list[str]) -> pa.Table:
-    """A row that is too short is blank, or will be refused, so its first cell serves for the rest."""
-    columns = cells.columns
-    return pa.table((columns + columns[:1] * len(names))[: len(names)], names)
+    if cells.num_columns >= len(names):
+        return pa.table(cells.columns[: len(names)], names)
+    blanks = pa.repeat(pa.scalar("", pa.large_string()), cells.num_rows)
+    return pa.table(cells.columns + [blanks] * (len(names) - cells.num_columns), names)
 
 
 def _check_widths(groups: list[RowGroup], header: Header, table: Table) -> tuple[Notice, ...]:
     """Refuses a row that is too short without being blank, or has filled cells that the header has no room for."""
     width = len(header.names)
     short = [_filled(group, 0) for group in groups if group.cells.num_columns < width]
+    short = [_before_closing_rows(np.concatenate(short), table)] if any(map(len, short)) else []
     beyond = [_filled(group, width + header.unnamed) for group in groups]
     spilled = np.sort(np.concatenate([_filled(group, width) for group in groups]))
     misfits = np.concatenate([*short, *beyond, *([] if is_few(len(spilled), len(table)) else [spilled])])
@@ -122,10 +125,18 @@ def _check_widths(groups: list[RowGroup], header: Header, table: Table) -> tuple
     group = next(group for group in groups if number in group.numbers)
     cells = [column[int(np.argmax(group.numbers == number))].as_py() for column in group.cells.columns]
     raise InputError(
-        f"{table.place(number)}: expected {width} cells like the header, found {len(cells)} in "
-        f"{str(table.separator).join(cells)[:60]!r}. Quote cells that hold {table.separator!r}, fill in the row or the "
-        "header, or remove the row if it is a note."
+        f"{table.place(number)}: expected {width} cells like the header, found {len(cells)}: "
+        f"{listing(cells, 6)}. Quote cells that hold the separator, fill in the row or the header, or remove the row "
+        "if it is a note."
     )
+
+
+def _before_closing_rows(short: np.ndarray, table: Table) -> np.ndarray:
+    """Totals and notes under a table are often short. Whether they are such is seen later."""
+    cells = table.frame.iloc[-2 * MOST_ROWS :, 0].tolist()
+    closing = len(list(takewhile(lambda cell: not cell.strip() or may_close_table(cell), reversed(cells))))
+    is_closing = (short >= len(table) - closing) & (table.frame.iloc[short, 0].str.strip() != "").to_numpy()
+    return short[~is_closing]
 
 
 def _filled(group: RowGroup, start: int) -> np.ndarray:

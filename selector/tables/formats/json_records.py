@@ -13,6 +13,7 @@ import pyarrow.json
 
 from selector.core import limits
 from selector.core.errors import InputError
+from selector.core.labels import plain
 from selector.tables.files import TableFile, whole_lines
 from selector.tables.table import Table, too_many_columns
 from selector.tables.threads import read_ahead
@@ -31,7 +32,7 @@ def read(file: TableFile) -> Iterator[Table]:
     if _OBJECT_AFTER_OBJECT.search(first) or (file.suffix in SUFFIXES[1:] and not first.lstrip().startswith("[")):
         parts = _by_lines(read_ahead(whole_lines(chain([first], blocks), file.name)), file.name)
     else:
-        parts = iter([_document(file.whole_text(chain([first], blocks)), file.name)])
+        parts = iter([_document(file.whole_text(chain([first], blocks)), file.name, file.keys)])
     names: list[str] = []
     for table in numbered(parts, file.name):
         # A key that a batch never mentions has no value there.
@@ -51,12 +52,12 @@ def _by_lines(blocks: Iterator[str], origin: str) -> Iterator[pa.Table]:
         line += text.count("\n")
 
 
-def _document(text: str, origin: str) -> pa.Table:
+def _document(text: str, origin: str, keys: frozenset[str]) -> pa.Table:
     if (listed := text.strip()).startswith("[") and listed.endswith("]") and re.match(r"\[\s*\{", listed):
         # As lines, the records are parsed on all cores. A cut within a text or a nested list makes Arrow raise.
         with suppress(ValueError):
             return _with_arrow(_BETWEEN_RECORDS.sub("}\n{", listed[1:-1].replace("\n", " ")))
-    return _of_document(_loads(text, origin, 1), origin)
+    return _of_document(_loads(text, origin, 1), origin, keys)
 
 
 def _with_arrow(lines: str) -> pa.Table:
@@ -76,16 +77,17 @@ def _loads(text: str, origin: str, line: int) -> Any:
         raise InputError(f"{place}: not valid JSON ({error.msg}). Correct it, or export it again.") from None
 
 
-def _of_document(document: Any, origin: str) -> pa.Table:
+def _of_document(document: Any, origin: str, keys: frozenset[str]) -> pa.Table:
     """The shapes that pandas and web services give a table."""
     if not isinstance(document, dict):
         return _of_records(document, origin)
     values = list(document.values())
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         return _of_records([document["columns"], *document["data"]], origin)
-    wrapped = [each for each in values if isinstance(each, list) and each and isinstance(each[0], dict)]
-    if len(wrapped) == 1:
-        return _of_records(wrapped[0], origin)
+    wrapped = list(_lists_of_records(document, depth=3))
+    fitting = [each for each in wrapped if keys.intersection(map(plain, _flat(each[0])))]
+    if len(fitting or wrapped) == 1 and not keys.intersection(map(plain, document)):
+        return _of_records((fitting or wrapped)[0], origin)
     if values and all(isinstance(each, list) and len(each) == len(values[0]) for each in values):
         return pa.table({name: arrow_column(each) for name, each in document.items()})
     if values and all(isinstance(each, dict) for each in values):
@@ -96,6 +98,24 @@ def _of_document(document: Any, origin: str) -> pa.Table:
     return _of_records([document], origin)
 
 
+def _lists_of_records(document: dict[str, Any], depth: int) -> Iterator[list[Any]]:
+    for value in document.values():
+        if isinstance(value, list) and value and isinstance(value[0], dict):
+            yield value
+        elif isinstance(value, dict) and depth > 1:
+            yield from _lists_of_records(value, depth - 1)
+
+
+def _flat(record: dict[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": each for inner, each in _flat(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
 def _of_records(records: Any, origin: str) -> pa.Table:
     if isinstance(records, list) and records and all(isinstance(each, list) for each in records):
         names, *rows = records
@@ -103,6 +123,7 @@ def _of_records(records: Any, origin: str) -> pa.Table:
             return pa.Table.from_arrays([arrow_column([row[n] for row in rows]) for n in range(len(names))], names)
     if not isinstance(records, list) or not all(isinstance(each, dict) for each in records):
         raise InputError(f'{origin} is JSON, but no table. Expected records, as in [{{"age": 41, "plan": "basic"}}].')
+    records = list(map(_flat, records))
     names = dict.fromkeys(chain.from_iterable(records))
     if len(names) > limits.TABLE_COLUMNS:
         raise too_many_columns(origin, len(names))

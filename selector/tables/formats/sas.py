@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from selector.core.text_files import decode
@@ -13,7 +14,7 @@ from selector.tables.typed import first_value, numbered, with_whole_numbers
 
 _TRANSPORT = b"HEADER RECORD"
 NAME, SUFFIXES, IS_TEXT = "a SAS file", (".sas7bdat", ".xpt"), False
-START = rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB"
+START = rb"\0{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIBRARY"
 _CARD = 80
 _TRANSPORT_ZERO = 2.0**-260  # what pandas makes of a zero in a transport file
 
@@ -22,9 +23,22 @@ def read(file: TableFile) -> Iterator[Table]:
     kind = "xport" if file.head.startswith(_TRANSPORT) else "sas7bdat"
     encoding = None if kind == "xport" else file.layout.encoding or "infer"  # a transport file does not name its own
     with file.on_disk() as path, pd.read_sas(path, format=kind, encoding=encoding, chunksize=BATCH_ROWS) as reader:
+        formats = {}
         if kind == "xport":
+            formats = {each["name"].decode("latin_1"): each["nform"].decode("latin_1") for each in reader.fields}
             reader.nobs = _count_rows(path, reader.record_start, reader.record_length)
-        yield from numbered((_tidied(frame, file) for frame in reader), file.name)
+        yield from numbered((_with_dates(_tidied(frame, file), formats) for frame in reader), file.name)
+
+
+def _with_dates(frame: pd.DataFrame, formats: dict[str, str]) -> pd.DataFrame:
+    """pandas leaves those of a transport file as days or seconds since 1960."""
+    from pandas.io.sas.sas_constants import sas_date_formats, sas_datetime_formats
+
+    for name, shown_as in formats.items():
+        if shown_as in (*sas_date_formats, *sas_datetime_formats):
+            seconds = frame[name].astype(float) * (86_400 if shown_as in sas_date_formats else 1)
+            frame[name] = np.datetime64("1960-01-01") + (seconds * 1000).round().to_numpy().astype("m8[ms]")
+    return frame
 
 
 def _count_rows(path: Path, start: int, length: int) -> int:

@@ -52,6 +52,9 @@ def _choose_sheet(book: Any, file: TableFile) -> tuple[str, Any, Any]:
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=not is_open_document) for name in names}
     heads = {name: sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS) for name, sheet in sheets.items()}
     fitting = [name for name, rows in heads.items() if find_header(rows, file.keys).names_a_key]
+    # A sheet that describes the columns names them too, but has fewer rows than the data has columns, or little more.
+    widest = max((sheets[name].width for name in fitting), default=0)
+    fitting = [name for name in fitting if sheets[name].height > widest + 3 or sheets[name].width == widest]
     if len(fitting) > 1:
         raise InputError(f"sheets {listing(fitting)} of {file.name} all fit. Choose one with `data.sheet` or --sheet.")
     chosen = (fitting or [name for name in names if heads[name]] or names)[0]

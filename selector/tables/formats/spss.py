@@ -19,4 +19,5 @@ def read(file: TableFile) -> Iterator[Table]:
     with file.on_disk() as path:
         file.refuse_over_limit(path.stat().st_size)
         frame, about = pyreadstat.read_sav(str(path), dates_as_pandas_datetime=True)
-    yield from numbered([with_value_labels(with_whole_numbers(frame), about.variable_value_labels)], file.name)
+    for table in numbered([with_whole_numbers(frame)], file.name):
+        yield with_value_labels(table, about.variable_value_labels)

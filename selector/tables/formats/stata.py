@@ -17,4 +17,4 @@ def read(file: TableFile) -> Iterator[Table]:
         label_sets = reader.value_labels()
         by_column = dict(zip(reader.variable_labels(), reader._lbllist, strict=True))
         labels = {name: label_sets[key] for name, key in by_column.items() if key in label_sets}
-        yield from numbered((with_value_labels(frame, labels) for frame in reader), file.name)
+        yield from (with_value_labels(table, labels) for table in numbered(reader, file.name))
