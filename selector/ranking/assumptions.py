@@ -41,12 +41,11 @@ class _Setting:
         market = Market(probabilities, self.sample.deciding_costs.expected(probabilities), self.sample)
         return market.outcome(Dual.of(market).solve() if self.sample.goal.constraints else np.zeros(0)).actions
 
-    def gain(self, before: np.ndarray, after: np.ndarray) -> float:
-        """What changing the sample's decisions saves on a row."""
-        return float(self.sample.confusion(before).cost() - self.sample.confusion(after).cost())
+    def cost(self, actions: np.ndarray) -> float:
+        return float(self.sample.confusion(actions).cost())
 
     def expected_gain(self, candidate: CandidateDecisions, before: np.ndarray, after: np.ndarray) -> float:
-        """The same by the candidate's probabilities. Where few decisions change, their labels are mostly noise."""
+        """What changing decisions saves, by the probabilities. Where few change, their labels are mostly noise."""
         expected = self.sample.deciding_costs.expected(candidate.held_out.probabilities[self.slots])
         rows = np.arange(len(before))
         return float(np.average(expected[rows, before] - expected[rows, after], weights=self.sample.weights))
@@ -104,12 +103,11 @@ def _of_assumption(
     rivals: tuple[CandidateDecisions, ...],
     as_stated: list[np.ndarray],
 ) -> AssumptionSensitivity:
-    """A candidate's cost is that of its real held-out decisions, less what choosing again would gain."""
+    """Each candidate's costs are moved so that at the stated value they are those of its real held-out decisions."""
     values, stated = list(settings), list(settings).index(value)
-    kept = np.array([[at.kept_cost(each) for each in rivals] for at in settings.values()])
     again = [[at.decide(each) for each in rivals] for at in settings.values()]
-    gains = np.array([list(map(at.gain, as_stated, after)) for at, after in zip(settings.values(), again, strict=True)])
-    costs, holds = kept - gains, []
+    costs = np.array([list(map(at.cost, after)) for at, after in zip(settings.values(), again, strict=True)])
+    costs, holds = costs - costs[stated] + [settings[value].kept_cost(each) for each in rivals], []
     for at, row in zip(settings.values(), costs, strict=True):
         baselines = baselines_of(at.judged)
         without_model = baselines.yardstick.baseline.cost if baselines.yardstick else row[0]
@@ -119,7 +117,9 @@ def _of_assumption(
     for step, each in enumerate(values):
         if each in [value * factor for factor in ERRORS]:
             regret = settings[each].expected_gain(rivals[0], as_stated[0], again[step][0])
-            errors.append(AssumptionError(value=each, cost=float(kept[step, 0]), regret=max(regret, 0.0)))
+            errors.append(
+                AssumptionError(value=each, cost=settings[each].kept_cost(rivals[0]), regret=max(regret, 0.0))
+            )
     return AssumptionSensitivity(
         name=name,
         value=value,

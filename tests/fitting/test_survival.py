@@ -47,7 +47,8 @@ def job(tmp_path_factory):
         "slower": scorer(habit="slow", columns=4, log=str(folder / "log")),
         "knn": {"search": "auto"},
     }
-    path = write_job(folder, make_rows(), candidates=candidates, search={"trials": 8}, execution={"workers": 2})
+    settings = {"search": {"trials": 8}, "execution": {"workers": 2}, "validation": {"folds": 3}}
+    path = write_job(folder, make_rows(), candidates=candidates, **settings)
     return path, command_json("run", path, "--set", "execution.workers=1", cwd=folder)
 
 

@@ -19,7 +19,7 @@ class Scorer(ClassifierMixin, BaseEstimator):
                 file.write(f"{os.getpid()} {os.getppid()}\n")
         if self.habit == "crash":
             os.kill(os.getpid(), 9)
-        time.sleep({"slow": 0.25, "hang": 600}.get(self.habit, 0))
+        time.sleep({"slow": 0.4, "hang": 600}.get(self.habit, 0))
         self.model_ = LogisticRegression().fit(X[:, -self.columns :], y)
         self.classes_ = self.model_.classes_
         return self
