@@ -6,11 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 from sklearn.model_selection import train_test_split
 
 from selector.config.source import open_config
 
 TASKS = Path(__file__).parent / "tasks"
+SOFTNESS = 0.1  # in log-odds
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,16 @@ class Split:
             warnings.simplefilter("ignore")  # test rows have the odd unseen category
             return model.predict(self.test).astype(str) == str(self.config["data"]["positive"])
 
+    def soft_flags(self, model):
+        """A row near the threshold counts as partly flagged, which takes some of the luck out of a comparison."""
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return expit((logit(model.predict_proba(self.test)[:, 1]) - logit(model.threshold)) / SOFTNESS)
+
 
 def total_cost(truth, flags, costs):
-    flags = np.asarray(flags, int)
-    return float(np.sum(truth > flags) * costs["false_negative"] + np.sum(truth < flags) * costs["false_positive"])
+    flags = np.asarray(flags, float)
+    return float(truth @ (1 - flags) * costs["false_negative"] + (1 - truth) @ flags * costs["false_positive"])
 
 
 def split_task(task: Path, data: Path, seed: int) -> Split:

@@ -13,7 +13,8 @@ from joblib import Parallel, delayed, parallel_config
 import selector
 from experiments import peers
 from experiments.common import paired_table, split_task
-from selector.config.candidates import PORTFOLIO
+
+SINGLE_MODELS = ("ridge_logistic", "spline_logistic", "entropy_forest", "lightgbm_small", "lightgbm_pairs")
 
 
 def run(split, overrides, **changes):
@@ -28,7 +29,25 @@ def timed(work):
 
 def alone(split, overrides):
     result, seconds = timed(lambda: run(split, overrides))
-    return {"selector": split.normalised_cost(split.flags(result.model)), "constant": 1.0, "selector_cpu": seconds}
+    return {
+        "selector": split.normalised_cost(split.flags(result.model)),
+        "constant": 1.0,
+        "smoothed": split.normalised_cost(split.soft_flags(result.model)),
+        "selector_cpu": seconds,
+    }
+
+
+def against_tf_idf(split, overrides):
+    (texts, truth), test = split.binary(split.train), split.binary(split.test)[0]
+    miss, alarm = (split.config["costs"][name] for name in ("false_negative", "false_positive"))
+    tuned, seconds = timed(lambda: peers.tuned_on_text(texts.iloc[:, 0], truth, miss, alarm))
+    ours = alone(split, overrides)
+    return {
+        "selector": ours["selector"],
+        "sklearn": split.normalised_cost(tuned.predict(test.iloc[:, 0])),
+        "selector_cpu": ours["selector_cpu"],
+        "sklearn_cpu": seconds,
+    }
 
 
 def against_peers(split, overrides):
@@ -59,7 +78,7 @@ def against_likeliest_class(split, overrides):
         return selector.confusion_metrics(split.test[split.target], decided, split.config["costs"])["cost"]
 
     likeliest = []
-    for name in PORTFOLIO:
+    for name in SINGLE_MODELS:
         model = run(split, overrides, candidates={name: {}}).model
         raw = model.apply(model.table(split.test)).decisions.scores
         likeliest.append(cost(np.array(model.classes)[raw.argmax(1)]))
@@ -88,6 +107,7 @@ def against_mean_costs(split, overrides):
 STUDIES = {
     "peers": against_peers,
     "alone": alone,
+    "text": against_tf_idf,
     "recall": under_min_recall,
     "matrix": against_likeliest_class,
     "rows": against_mean_costs,

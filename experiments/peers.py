@@ -11,11 +11,12 @@ from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer
-from sklearn.model_selection import StratifiedKFold, TunedThresholdClassifierCV, cross_val_score
-from sklearn.pipeline import make_pipeline
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, TunedThresholdClassifierCV, cross_val_score
+from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 
@@ -48,6 +49,17 @@ def tuned(features, truth, miss, alarm):
     """TunedThresholdClassifierCV around each model; the best `best_score_` wins."""
     tuners = [TunedThresholdClassifierCV(model, scoring=cost_scorer(miss, alarm)) for model in default_models(features)]
     return max((tuner.fit(features, truth) for tuner in tuners), key=lambda tuner: tuner.best_score_)
+
+
+def tuned_on_text(texts, truth, miss, alarm):
+    """Word and character TF-IDF, logistic regression with its strength searched, and the threshold tuner."""
+    terms = make_union(
+        TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
+        TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), min_df=2, sublinear_tf=True),
+    )
+    searched = GridSearchCV(LogisticRegression(max_iter=1000), {"C": [1, 10, 100, 1000]}, scoring="neg_log_loss")
+    best = searched.fit(terms.fit_transform(texts), truth).best_estimator_
+    return TunedThresholdClassifierCV(make_pipeline(terms, best), scoring=cost_scorer(miss, alarm)).fit(texts, truth)
 
 
 def most_accurate(features, truth):

@@ -23,7 +23,7 @@ _TARGET, _GROUP, _WEIGHT = "(target)", "(group)", "(weight)"
 
 
 class CostSelector(ClassifierMixin, BaseEstimator):
-    """Cross-validates the candidates, and becomes the cheapest one with its decision rule.
+    """Cross-validates the candidates, and becomes the one to use, with its decision rule.
 
     Parameters are the config keys of the same name; `candidates` may also be a list of estimators. Without
     `costs`, every mistake costs 1. `n_jobs` is the number of worker processes: None fits in this process and
@@ -40,6 +40,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         *,
         positive: Any = None,
         candidates: Any = None,
+        effort: str = "standard",
         rank_by: str = "cost",
         beta: float | None = None,
         average: str = "macro",
@@ -54,6 +55,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         self.costs = costs
         self.positive = positive
         self.candidates = candidates
+        self.effort = effort
         self.rank_by = rank_by
         self.beta = beta
         self.average = average
@@ -125,7 +127,9 @@ class CostSelector(ClassifierMixin, BaseEstimator):
             threshold = threshold or {"tuner": "formula"}  # the likeliest class, as other classifiers decide
             if positive is None and len(self.classes_) == 2:
                 positive = self.classes_[1]
-        shared = {name: getattr(self, name) for name in ("rank_by", "beta", "average", "constraints", "search")}
+        shared = {
+            name: getattr(self, name) for name in ("effort", "rank_by", "beta", "average", "constraints", "search")
+        }
         return shared | {
             "data": {"target": _TARGET, "positive": positive, "monotone": self.monotone},
             "costs": costs,

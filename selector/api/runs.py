@@ -58,7 +58,7 @@ class Result:
 
     @cached_property
     def model(self) -> "Model":
-        """The winner, or the candidate named in `ship`, refitted on all training rows."""
+        """The candidate that `shipped` names in the results, refitted on all training rows."""
         return self._model()
 
     def report(self, format: Format = "html") -> str:
@@ -80,10 +80,10 @@ def run(
     `data` is a DataFrame that replaces `data.path`. Nothing is written unless `out` names a run folder.
     `overrides` are KEY=VALUE texts, as for `--set`. Raises `InputError` for a wrong config or table.
     """
+    source = open_config(config, overrides)
     from selector.workflows.plan import make_plan
     from selector.workflows.run import run_plan
 
-    source = open_config(config, overrides)
     plan = make_plan(source, source.validate(Config), data)
     with source.locating():
         finished = run_plan(plan, None if out is None else Path(out))

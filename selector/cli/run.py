@@ -28,7 +28,7 @@ def run(
     require: Require = None,
     strict: Strict = False,
 ) -> None:
-    """Cross-validate the candidates, rank them and store the winner."""
+    """Cross-validate the candidates, rank them and store the one to use."""
     requirements = requirements_of(require)
     source, plan = planned(config, overrides)
     from selector.report import terminal
@@ -37,8 +37,8 @@ def run(
 
     out = out or default_folder(config, overrides or ())
     terminal.show_notices(plan.notices)
-    with source.locating(), redirect_stdout(sys.stderr), terminal.progress(plan.most_fits) as on_fit:
-        results = run_plan(plan, out, on_fit).results
+    with source.locating(), redirect_stdout(sys.stderr), terminal.progress(plan.most_fits) as on_progress:
+        results = run_plan(plan, out, on_progress).results
     terminal.show_problems(results, already={notice.message for notice in plan.notices})
     terminal.show_json(results) if as_json else terminal.show_run(results)
     terminal.aside(f"Report: {out / 'report.html'}")

@@ -8,9 +8,6 @@ from selector.config.fields import Name, Names, Number, Section, shape
 from selector.core.errors import InputError
 from selector.core.labels import as_number
 
-PORTFOLIO = ("ridge_logistic", "spline_logistic", "entropy_forest", "lightgbm_small", "lightgbm_pairs")
-PORTFOLIO_BLEND = "blend"
-
 Tuner = Literal["optuna", "exact", "formula"]
 Cutoff = Annotated[
     Annotated[Number, Tag("<single>")] | Annotated[str, Tag("<grade>")],

@@ -4,10 +4,11 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Discriminator, Field, Tag, model_validator
 
-from selector.config.candidates import PORTFOLIO, PORTFOLIO_BLEND, Candidate, CandidateOrSwitch, Threshold
+from selector.config.candidates import Candidate, CandidateOrSwitch, Threshold
 from selector.config.constraints import Constraints, bounds_of
 from selector.config.costs import CostsConfig
 from selector.config.fields import Name, Names, OpenShare, Positive, Section, Whole, single_or_list
+from selector.config.portfolios import PORTFOLIO_BLEND, PORTFOLIOS, PRESETS, Effort
 from selector.core import limits
 from selector.core.constraints import KINDS
 from selector.core.errors import InputError, Key, suggestion
@@ -15,7 +16,7 @@ from selector.core.query import URL
 from selector.core.text_files import known_encoding
 
 NO_SPLIT = "none"
-Kind = Literal["number", "category", "exact", "date"]
+Kind = Literal["number", "category", "exact", "date", "text"]
 Decimal = Literal[".", ","]
 DateOrder = Literal["day_first", "month_first", "year_first"]
 Paths = Annotated[
@@ -137,6 +138,10 @@ class Execution(Section):
     workers: Annotated[int, Field(ge=0, le=limits.WORKERS), Whole] | None = None
     """Worker processes. Defaults to the number of cores; 0 fits in the calling process."""
     fit_timeout: Positive | None = None
+    time_limit: Positive | None = None
+    """Seconds for the whole run. Candidates that cannot finish are dropped, and searches end early."""
+    drop_hopeless: bool | None = None
+    """Whether a candidate that is far behind on one large fold is dropped. By default, only the portfolio's are."""
     scheduler: str | None = None
     """The address of a Dask scheduler."""
 
@@ -174,10 +179,12 @@ class Config(Ranked):
     data: Data
     candidates: dict[Name, CandidateOrSwitch] = Field(default={}, max_length=limits.CANDIDATES)
     """Left out: the default portfolio. `defaults: true` adds that portfolio to your own."""
+    effort: Effort = "standard"
+    """Which default portfolio is tried."""
     incumbent: Name | None = None
     """The candidate in use today; the headline becomes the saving against it."""
     ship: Name | None = None
-    """The candidate to store, if not the winner."""
+    """The candidate to store. Left out: the portfolio's blend unless another is clearly better, or else the winner."""
     validation: Validation = Field(default_factory=Validation)
     threshold: Threshold = Field(default_factory=Threshold)
     constraints: Constraints = Field(default_factory=Constraints)
@@ -194,11 +201,24 @@ class Config(Ranked):
         return self.candidates.get("defaults", not self.candidates) is True
 
     @property
+    def has_portfolio_blend(self) -> bool:
+        return self.wants_portfolio and PORTFOLIO_BLEND not in self.listed
+
+    @property
+    def needed(self) -> set[str]:
+        """The candidates that the run cannot do without."""
+        named = {name for name in (self.ship, self.incumbent) if name is not None}
+        return named | {member for name in named & self.listed.keys() for member in self.listed[name].blend or ()}
+
+    @property
     def lineup(self) -> dict[str, Candidate]:
         """Every candidate of the run. One of the user's replaces the portfolio's of the same name."""
         if not self.wants_portfolio:
             return self.listed
-        portfolio = {name: Candidate() for name in PORTFOLIO} | {PORTFOLIO_BLEND: Candidate(blend=PORTFOLIO)}
+        members = {name: Candidate(params=params) for name, params in PORTFOLIOS[self.effort].items()}
+        named = {self.ship, self.incumbent, *(name for each in self.listed.values() for name in each.blend or ())}
+        others = {name: Candidate() for name in PRESETS if name in named and name not in members}
+        portfolio = members | others | {PORTFOLIO_BLEND: Candidate(blend=tuple(members))}
         return portfolio | self.listed
 
     @model_validator(mode="after")

@@ -1,5 +1,6 @@
 """Where a config came from: loading it, overriding keys, and saying where an error lies."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,6 +28,7 @@ class Source:
     lines: Mapping[Key, int] = field(default_factory=dict)
     overridden: tuple[Key, ...] = ()
     path: Path | None = None  # of the file, if it is one
+    opened: float = field(default_factory=time.monotonic)  # when the run's time starts
 
     def validate(self, schema: type[Schema]) -> Schema:
         with self.locating():

@@ -1,5 +1,6 @@
 """The border between typed records and JSON. Only code that writes or reads a document crosses it."""
 
+import base64
 import json
 import math
 from collections.abc import Mapping
@@ -23,6 +24,15 @@ def frozen_matrix(values: np.ndarray) -> Matrix:
 
 def frozen_list(values: np.ndarray) -> tuple[float, ...]:
     return tuple(values.tolist())
+
+
+def packed(values: np.ndarray, dtype: str) -> str:
+    """Many numbers as one text, in Base64, which is far smaller and quicker to read than a list."""
+    return base64.b64encode(values.astype(dtype).tobytes()).decode()
+
+
+def unpacked(text: str, dtype: str) -> np.ndarray:
+    return np.frombuffer(base64.b64decode(text), dtype)
 
 
 def _key(field_name: str) -> str:

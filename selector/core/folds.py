@@ -45,6 +45,11 @@ class Folds:
         return len({fold.number for fold in self.judged})
 
     @property
+    def inner_units(self) -> np.ndarray:
+        """What a split within a fold's training rows keeps together."""
+        return self.groups if self.by_time and self.groups is not None else self.units
+
+    @property
     def judged_slots(self) -> slice:
         return slice(self.judged[0].start, len(self.rows))
 

@@ -72,3 +72,4 @@ class Record:
     # For the first judged folds, by fitted member of the stored model.
     shuffled: tuple[Mapping[str, ShuffledScores], ...] = ()
     split: Split = field(default_factory=Split)
+    dropped: Mapping[str, str] = field(default_factory=dict)  # candidate -> why it was not finished

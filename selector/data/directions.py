@@ -18,7 +18,7 @@ def with_directions(features: Features, directions: Mapping[str, str], truth: np
     key = ("data", "monotone")
     if truth.max() > 1:
         raise InputError("a direction is that of the positive class, which takes two classes. Remove it.", key)
-    kinds = {column.name: column.kind for column, _ in features.blocks()}
+    kinds = {column.name: column.kind for column in features.used}
     for name in directions:
         if name not in kinds:
             message = f"{name!r} is no feature of a fitted model. Remove it here, or list it under `data.keep`."

@@ -1,6 +1,8 @@
 """Rows with identical features, which flatter a model if they land on both sides of a split."""
 
+import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -21,7 +23,10 @@ def _column_hashes(features: Features) -> Iterator[np.ndarray]:
     if (matrix := features.sparse) is not None:
         cells = _scrambled(_scrambled(matrix.data.view(np.uint64)) + matrix.indices.astype(np.uint64))
         yield np.diff(np.concatenate([np.zeros(1, np.uint64), np.cumsum(cells)])[matrix.indptr])
-    if features.frame is not None:  # a model that takes the DataFrame also sees free text
+    for texts in features.texts.values():
+        sums = [zlib.crc32(text.casefold().encode(errors="replace")) + (len(text) << 32) for text in texts.distinct]
+        yield _scrambled(np.array(sums, np.uint64))[texts.codes]
+    if features.frame is not None:  # a model that takes the DataFrame sees these too
         text = (features.frame[column.name] for column in features.columns if column.kind == "unused")
         yield from (pd.util.hash_array(each.astype("str").to_numpy(object)) for each in text)
 
@@ -40,6 +45,10 @@ def _combined(columns: Iterable[np.ndarray], rows: int) -> np.ndarray:
     return hashes
 
 
+def feature_hashes(features: Features) -> np.ndarray:
+    return _combined(_column_hashes(features), len(features))
+
+
 def row_hashes(features: Features, truth: np.ndarray) -> np.ndarray:
     """Of the features and the label."""
     return _scrambled(_combined(chain(_column_hashes(features), [truth.astype(np.uint64)]), len(truth)))
@@ -47,7 +56,13 @@ def row_hashes(features: Features, truth: np.ndarray) -> np.ndarray:
 
 def copies(features: Features, truth: np.ndarray, folds: int) -> np.ndarray | None:
     """An id that copies of a row share. None if there are none, or if equal rows are natural: separate events."""
-    ids, distinct = pd.factorize(_combined(_column_hashes(features), len(truth)))
+    # A row that was entered twice may differ in a name or a remark, so texts count only where they are needed.
+    bare = _copies(replace(features, texts={}), truth, folds)
+    return _copies(features, truth, folds) if bare is None and features.texts else bare
+
+
+def _copies(features: Features, truth: np.ndarray, folds: int) -> np.ndarray | None:
+    ids, distinct = pd.factorize(feature_hashes(features))
     repeats, labels = len(ids) - len(distinct), indicators(merged_classes(truth))
     if repeats == 0 or len(distinct) < 4 * folds or _is_category(ids, labels):
         return None

@@ -19,14 +19,13 @@ from selector.data.split_column import SplitValues, read_split
 from selector.tables.features import Features
 from selector.tables.frames import remember_spellings
 from selector.tables.inference import infer_features
-from selector.tables.screening import CONSTANT, FEWEST_ROWS, FREE_TEXT, ID_LIKE, NESTED, rises_throughout
+from selector.tables.screening import CONSTANT, FEWEST_ROWS, ID_LIKE, NESTED, rises_throughout
 from selector.tables.table import Table
 
 LEAK, DROPPED = "leak", "dropped"
 _SCREENED = {
     ID_LIKE: ("id_column", "they look like ids"),
     CONSTANT: ("constant_column", "they never change"),
-    FREE_TEXT: ("free_text", "they hold free text"),
     NESTED: ("nested_column", "their cells hold lists"),
 }
 UNASKED = (LEAK, *_SCREENED)  # the reasons for which selector leaves a column out by itself
@@ -100,7 +99,7 @@ def choose_features(
             leaks = find_leaks(features, table, truth, values.groups)
     split = split or stated
     taken = {name: role for name, role in split.taken.items() if name not in keep and name not in left_out}
-    if features.blocks() and all(column.name in taken | leaks for column, _ in features.blocks()):
+    if features.used and all(column.name in taken | leaks for column in features.used):
         taken = {}  # with nothing else to learn from they stay, and the folds still keep the figures honest
     leaks = {name: why for name, why in leaks.items() if name not in taken}
     removed = {name: LEAK for name in leaks if name not in keep} | taken

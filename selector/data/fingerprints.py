@@ -1,10 +1,10 @@
 """Short hashes of training rows, by which the same rows are known again. The rows cannot be read from them."""
 
-import base64
 from dataclasses import dataclass
 
 import numpy as np
 
+from selector.core.documents import packed, unpacked
 from selector.data.duplicates import row_hashes
 from selector.tables.features import Features
 
@@ -22,11 +22,11 @@ class Fingerprints:
         stride = -(-len(truth) // MOST_ROWS)
         distinct, counts = np.unique(_sampled(features, truth, stride), return_counts=True)
         natural = counts[counts > 1].sum() / max(counts.sum(), 1)
-        return cls(base64.b64encode(distinct.tobytes()).decode(), stride, float(natural))
+        return cls(packed(distinct, "<u4"), stride, float(natural))
 
     def overlap(self, features: Features, truth: np.ndarray) -> float | None:
         """The share of these rows that equal a training row, if chance does not explain it."""
-        seen = np.isin(_sampled(features, truth, self.stride), np.frombuffer(base64.b64decode(self.hashes), "<u4"))
+        seen = np.isin(_sampled(features, truth, self.stride), unpacked(self.hashes, "<u4"))
         if not len(seen):
             return None
         natural = self.natural

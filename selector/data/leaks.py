@@ -86,7 +86,7 @@ def find_leaks(features: Features, table: Table, truth: np.ndarray, groups: np.n
         ):
             found[column.name] = reason
     for column in features.columns:
-        if column.kind == "unused":  # free text, which a user's own pipeline would see
+        if column.kind in ("text", "unused"):  # a user's own pipeline sees both
             blank = np.asarray(as_text(table.column(column.name).iloc[labels.rows])) == ""
             if reason := _by_presence(blank, labels):
                 found[column.name] = reason

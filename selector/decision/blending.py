@@ -11,7 +11,7 @@ from selector.core.problem import Problem
 from selector.decision.calibration import Calibration, calibrate
 from selector.decision.sampling import thinned
 
-SHRINKAGE = 1.0
+SHRINKAGE = 3.0
 FOCUS = 2.0  # in log-odds
 
 

@@ -15,7 +15,7 @@ import selector.learners
 from selector.core.files import whole_file, write_whole
 from selector.core.record import ShuffledScores
 from selector.core.versions import FITTING_LIBRARIES, versions
-from selector.fitting import tasks
+from selector.fitting import tasks, texts
 from selector.fitting.execution.rehearsal import rehearse
 from selector.fitting.tasks import FinalTask, Fitter, FoldFit, FoldTask
 from selector.learners import storage
@@ -37,7 +37,7 @@ def digest(*parts: np.ndarray | str | bytes) -> str:
 
 def learners_digest() -> str:
     """Of selector's own code that a fit depends on."""
-    files = [*sorted(Path(selector.learners.__file__).parent.rglob("*.py")), Path(tasks.__file__)]
+    files = [*sorted(Path(selector.learners.__file__).parent.rglob("*.py")), Path(tasks.__file__), Path(texts.__file__)]
     return digest(*(file.read_text("utf-8") for file in files))
 
 
@@ -45,10 +45,11 @@ class Keys:
     def __init__(self, fitter: Fitter) -> None:
         self._fitter = fitter
         features = fitter.features
-        used = repr([column for column, _ in features.blocks()])
+        used = repr(features.used)
         sparse = () if features.sparse is None else stored_arrays(features.sparse)
         weights = () if fitter.weights is None else (fitter.weights,)
-        self.data = digest(features.numbers, features.codes, *sparse, *weights, fitter.truth, used)
+        written = [part for each in features.texts.values() for part in (each.codes, "\n".join(each.distinct))]
+        self.data = digest(features.numbers, features.codes, *written, *sparse, *weights, fitter.truth, used)
         libraries = [versions().get(name) for name in ("python", *FITTING_LIBRARIES)]
         setting = repr((fitter.seed, fitter.classes, fitter.folds.by_time, fitter.must_keep_units, libraries))
         groups = "" if fitter.folds.groups is None else fitter.folds.groups

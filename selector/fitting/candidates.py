@@ -1,61 +1,86 @@
-"""Fits every candidate on every fold, searching where asked, and collects the out-of-fold scores."""
+"""Fits every candidate on every fold, searching where asked, for as long as the time limit allows."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from selector.config.portfolios import PORTFOLIO_BLEND
 from selector.config.schema import Config
-from selector.core.documents import as_json
 from selector.core.folds import Folds
-from selector.core.notices import Notice
 from selector.core.problem import Problem
-from selector.core.record import CandidateScores, TrialScores
+from selector.core.progress import Progress
 from selector.data.dataset import Dataset
 from selector.decision.crossfit import slot_problem
 from selector.decision.methods import Method, method_for
 from selector.decision.policy import standing
 from selector.decision.tuning import quiet_optuna
-from selector.fitting.engine import Engine, Job, first_failure, settled
-from selector.fitting.execution.worker import Failure
-from selector.fitting.tasks import FoldTask
+from selector.fitting.engine import OUT_OF_TIME, Engine, Urgency
+from selector.fitting.fold_fits import FoldFits, Heat
+from selector.fitting.outcomes import Outcomes, outcome_of
+from selector.fitting.pace import Deadline, Pace, Workload
 from selector.learners.recipe import Recipe, Space
 
 if TYPE_CHECKING:
     from selector.fitting.search import Journal, Search
 
+TICK = 0.1  # seconds between looks at the clock
+
 
 @dataclass(frozen=True)
-class CrossValidation:
-    """One candidate's fits on all folds."""
-
-    scores: CandidateScores
-    recipes: Mapping[int | None, Recipe]  # by trial number
-    notices: tuple[Notice, ...]
-
-
-Outcomes = dict[str, CrossValidation | Failure]
+class Timing:
+    deadline: Deadline
+    rehearse: Callable[[Outcomes], None]  # does what follows the fold fits, and throws the result away
+    on_progress: Callable[[Progress], None]
 
 
 def cross_validate(
-    engine: Engine, recipes: Mapping[str, tuple[Recipe, Space]], dataset: Dataset, folds: Folds, config: Config
+    engine: Engine,
+    recipes: Mapping[str, tuple[Recipe, Space]],
+    dataset: Dataset,
+    folds: Folds,
+    config: Config,
+    timing: Timing,
 ) -> tuple[Outcomes, str | None]:
     """What came of each candidate, and Optuna's journal if any was searched."""
-    plain = {
-        name: [engine.request(FoldTask(recipe, index, shuffle=True)) for index in range(len(folds.folds))]
+    problem = slot_problem(dataset.problem, folds)
+    plain = [
+        FoldFits(name, recipe, engine, len(folds.folds), _urgency(name, config))
         for name, (recipe, space) in recipes.items()
         if not space
-    }
+    ]
+    heat = _heat(plain, problem, folds, config)
+    heat.start()
+    for each in plain:
+        if each not in heat.runners:
+            each.request(range(len(folds.folds)))
     engine.dispatch()
-    searched = {name: each for name, each in recipes.items() if name not in plain}
+    searched = {name: (recipe, space) for name, (recipe, space) in recipes.items() if space}
     with quiet_optuna():
         searches, journal = _start_searches(engine, searched, dataset, folds, config) if searched else ([], None)
-        _drive(engine, list(plain.values()), searches)
-        outcomes = {search.name: _after_search(search) for search in searches}
-    outcomes |= {name: _after_fits(name, recipes[name][0], jobs) for name, jobs in plain.items()}
+        candidates: list[FoldFits | Search] = [*searches, *plain]
+        _drive(engine, candidates, heat, config, timing)
+        outcomes = {each.name: outcome_of(each) for each in candidates}
     return outcomes, journal.text() if journal else None
+
+
+def _urgency(name: str, config: Config) -> Urgency:
+    return Urgency.NEEDED if name in config.needed else Urgency.FIRST
+
+
+def _heat(plain: Sequence[FoldFits], problem: Problem, folds: Folds, config: Config) -> Heat:
+    """The user's own candidates take part only if they ask for that: they were named in order to be compared."""
+    asked = config.execution.drop_hopeless
+    runners = [each for each in plain if asked or (asked is None and each.name not in config.listed)]
+    in_own_blends = {member for candidate in config.listed.values() for member in candidate.blend or ()}
+    kept = config.needed | in_own_blends
+    if config.execution.time_limit and runners:  # so that something finishes, however long the heat takes
+        kept.add(min(runners, key=lambda each: each.recipe.effort).name)
+    blended = config.lineup[PORTFOLIO_BLEND].blend if config.has_portfolio_blend else None
+    return Heat(runners, {each.name for each in runners} - kept, blended or (), problem, folds)
 
 
 def _start_searches(
@@ -80,6 +105,7 @@ def _start_searches(
             sign=1 if guide == "log_loss" else problem.goal.sign,
             seed=config.validation.seed,
             storage=storage,
+            urgency=_urgency(name, config),
         )
         for name, (recipe, space) in recipes.items()
     ]
@@ -91,54 +117,37 @@ def _standing(problem: Problem, folds: Folds, method: Method, guide: str, scores
     return standing(scores, problem.take(slice(len(scores)), copies), method, guide)
 
 
-def _drive(engine: Engine, pending: list[list[Job]], searches: Sequence["Search"]) -> None:
+def _drive(
+    engine: Engine, candidates: Sequence["FoldFits | Search"], heat: Heat, config: Config, timing: Timing
+) -> None:
+    def rehearse() -> None:
+        timing.rehearse({each.name: outcome_of(each) for each in candidates if each.settings})
+
+    storable = [candidate.blend or (name,) for name, candidate in config.lineup.items()]
+    pace, pending, next_look = Pace(timing.deadline, engine.width, storable, rehearse), list(candidates), 0.0
     while True:
-        searches = [search for search in searches if not search.advance()]
-        for jobs in filter(settled, pending):
-            if failure := first_failure(jobs):
-                engine.abandon(jobs, failure)
-        pending = [jobs for jobs in pending if not settled(jobs)]
-        if not pending and not searches:
+        heat.advance()
+        if not (pending := [each for each in pending if not each.advance()]):
             return
-        engine.step()
+        if time.monotonic() >= next_look:
+            loads = {each.name: _workload(each, engine) for each in candidates}
+            timing.on_progress(pace.progress(loads, engine.computed + engine.reused))
+            late = pace.to_cut(loads)
+            for each in pending:
+                if each.name in late:
+                    each.stop(OUT_OF_TIME)
+            next_look = time.monotonic() + TICK
+        engine.step(TICK)
 
 
-def _after_fits(name: str, recipe: Recipe, jobs: Sequence[Job]) -> CrossValidation | Failure:
-    if failure := first_failure(jobs):
-        return failure
-    trial = TrialScores(np.concatenate([job.outcome.scores for job in jobs]), as_json(recipe.params))
-    scores = CandidateScores(name, (trial,), _seconds(jobs))
-    return CrossValidation(scores, {None: recipe}, tuple(_library_warnings(name, jobs)))
-
-
-def _after_search(search: "Search") -> CrossValidation | Failure:
-    name, history = search.name, search.history()
-    errors = [trial.error for trial in history.trials if trial.error]
-    if not search.complete:
-        return Failure(f"every trial failed; the first with {errors[0]}")
-    # A point that was drawn again is the same trial.
-    distinct = list({trial.jobs[0].key: trial for trial in reversed(search.complete)}.values())[::-1]
-    trials = tuple(
-        TrialScores(trial.scores(), as_json(trial.recipe.params | trial.params), trial.asked.number)
-        for trial in distinct
+def _workload(candidate: "FoldFits | Search", engine: Engine) -> Workload:
+    jobs = candidate.jobs
+    seconds = [job.outcome.seconds + job.outcome.overhead for job in jobs if job.done and not job.failure]
+    return Workload(
+        effort=candidate.recipe.effort,
+        fits_left=candidate.fits_left,
+        fit_seconds=sum(seconds) / len(seconds) if seconds else None,
+        running=tuple(engine.running_for(job) for job in jobs if not job.done),
+        complete=candidate.settings,
+        is_search=not isinstance(candidate, FoldFits),
     )
-    jobs = list(dict.fromkeys(job for trial in search.told if not first_failure(trial.jobs) for job in trial.jobs))
-    notices = list(_library_warnings(name, jobs))
-    if errors:
-        message = f"{name}: {len(errors)} of {len(history.trials)} trials failed, the first with {errors[0]}"
-        notices.append(Notice("failed_trials", message))
-    return CrossValidation(
-        scores=CandidateScores(name, trials, _seconds(jobs), search=history),
-        recipes={trial.asked.number: trial.recipe for trial in distinct},
-        notices=tuple(notices),
-    )
-
-
-def _seconds(jobs: Sequence[Job]) -> float:
-    return sum(job.outcome.seconds for job in jobs)
-
-
-def _library_warnings(name: str, jobs: Sequence[Job]) -> Iterator[Notice]:
-    by_kind = {text.partition(":")[0]: text for job in reversed(jobs) for text in job.outcome.warnings}
-    for text in sorted(by_kind.values()):
-        yield Notice("fit_warning", f"{name}: {text}")

@@ -1,9 +1,10 @@
-"""Turns requests for fits into results: from memory, from the cache, or from a worker, longest first."""
+"""Turns requests for fits into results: from memory, from the cache, or from a worker."""
 
 import heapq
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from itertools import count
 from typing import Any, Self
 
@@ -16,6 +17,22 @@ from selector.fitting.execution.pool import Executor, Inline, Pool
 from selector.fitting.execution.worker import Failure
 from selector.fitting.tasks import FinalTask, Fitter, FoldTask
 from selector.learners.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Dropped(Failure):
+    """Nothing went wrong: the candidate is not worth finishing, or there is no time to."""
+
+
+OUT_OF_TIME = Dropped("it could not finish within the time limit")
+
+
+class Urgency(IntEnum):
+    """Under a time limit. Without one, the longest fits go first, which keeps all workers busy to the end."""
+
+    NEEDED = 0
+    FIRST = 1  # a candidate's first setting; the quickest go first, so that as many as possible finish
+    LATER = 2
 
 
 @dataclass(eq=False)
@@ -50,14 +67,13 @@ class Engine:
         recipes: Iterable[Recipe],
         execution: Execution,
         cache: Cache | None,
-        on_fit: Callable[[], None],
     ) -> None:
-        self.keys, self._cache, self._on_fit = Keys(fitter), cache, on_fit
+        self.keys, self._cache, self._hurried = Keys(fitter), cache, execution.time_limit is not None
         self.computed = self.reused = 0
         self.workers = cpu_count() if execution.workers is None else execution.workers
         self._jobs: dict[tuple[str, bool], Job] = {}
-        self._queue: list[tuple[float, int, Job]] = []
-        self._order, self._running = count(), 0
+        self._queue: list[tuple[tuple[float, ...], int, Job]] = []
+        self._order, self._running = count(), set[Job]()
         recipes = list(recipes)
         fork = sys.platform == "linux" and all(recipe.is_well_known for recipe in recipes)
         self._local: Executor = (
@@ -80,51 +96,64 @@ class Engine:
         self._executor.close()
         self._local.close()
 
-    def request(self, task: FoldTask | FinalTask, counted: bool = True) -> Job:
+    @property
+    def width(self) -> int:
+        """How many fits run at once."""
+        return self._executor.width
+
+    def request(self, task: FoldTask | FinalTask, urgency: Urgency = Urgency.LATER, counted: bool = True) -> Job:
         key, shuffled = self.keys.of(task), isinstance(task, FoldTask) and task.shuffle
         job = self._jobs.get((key, True)) or self._jobs.get((key, shuffled))
-        if job is None:
+        if job is None or isinstance(job.failure, Dropped):
             job = self._jobs[key, shuffled] = Job(key, task, counted, self._cache and self._cache.read(key, task))
             if not job.done:
-                heapq.heappush(self._queue, (-task.recipe.effort, next(self._order), job))
+                heapq.heappush(self._queue, (self._place(task, urgency), next(self._order), job))
                 return job
         self.reused += counted
         return job
 
+    def _place(self, task: FoldTask | FinalTask, urgency: Urgency) -> tuple[float, ...]:
+        if not self._hurried or isinstance(task, FinalTask):
+            return (-task.recipe.effort,)
+        return (urgency,) if urgency == Urgency.LATER else (urgency, task.recipe.effort)
+
     def abandon(self, jobs: Iterable[Job], failure: Failure) -> None:
-        """Spares the queued fits of something that has already failed."""
-        unwanted = set(jobs)
-        for _, _, job in self._queue:
-            if job in unwanted:
-                job.outcome = failure
+        """Spares the unfinished fits of something that has failed or is dropped."""
+        for job in jobs:
+            if job in self._running:
+                self._executor.cancel(job)
+                self._running.remove(job)
+            job.outcome = job.outcome or failure
+
+    def running_for(self, job: Job) -> float:
+        return self._executor.running_for(job) if job in self._running else 0.0
 
     def go_local(self) -> None:
         """The final model must load on this machine, so it is fitted here."""
         if self._executor is not self._local:
             self._executor.close()
-            self._executor, self._running = self._local, 0
+            self._executor, self._running = self._local, set()
 
     def dispatch(self) -> None:
         while self._queue and self._executor.has_room():
             job = heapq.heappop(self._queue)[2]
             if not job.done:
                 self._executor.submit(job, job.task)
-                self._running += 1
+                self._running.add(job)
 
-    def step(self) -> None:
-        """Waits until one more job is done."""
+    def step(self, seconds: float = float("inf")) -> None:
+        """Waits until one more job is done, or for so long."""
         self.dispatch()
-        if not self._running:
+        if not self._running or (ended := self._executor.collect(seconds)) is None:
             return
-        job, outcome = self._executor.collect()
+        job, outcome = ended
         job.outcome = outcome
-        self._running -= 1
+        self._running.remove(job)
         if not job.failure:
             self.dispatch()
             self.computed += job.counted
             if self._cache:
                 self._cache.write(job.key, job.task, outcome)
-        self._on_fit()
 
     def wait(self, jobs: Sequence[Job]) -> None:
         while not all(job.done for job in jobs):

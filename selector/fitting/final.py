@@ -7,8 +7,8 @@ from selector.core.errors import RunError
 from selector.core.folds import Folds
 from selector.core.record import ShuffledScores
 from selector.decision.crossfit import CandidateDecisions
-from selector.fitting.candidates import CrossValidation
 from selector.fitting.engine import Engine, Job
+from selector.fitting.outcomes import CrossValidation
 from selector.fitting.tasks import FinalTask, FoldTask
 
 SHUFFLED_FOLDS = 5

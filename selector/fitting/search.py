@@ -21,7 +21,8 @@ from selector.config.schema import Search as SearchConfig
 from selector.core.documents import Params, as_json
 from selector.core.labels import Classes
 from selector.core.results.search import SearchHistory, TrialSummary
-from selector.fitting.engine import Engine, Job, first_failure, settled
+from selector.fitting.engine import Engine, Job, Urgency, first_failure, settled
+from selector.fitting.execution.worker import Failure
 from selector.fitting.space import distributions, untuned_point, values
 from selector.fitting.tasks import FoldTask
 from selector.learners.recipe import Recipe, Space
@@ -61,7 +62,7 @@ class Trial:
         return np.concatenate([job.outcome.scores for job in self.jobs])
 
 
-@dataclass
+@dataclass(eq=False)
 class Search:
     name: str
     recipe: Recipe
@@ -74,6 +75,8 @@ class Search:
     sign: int
     seed: int
     storage: optuna.storages.BaseStorage
+    urgency: Urgency  # of its first trial
+    stopped: Failure | None = None
 
     def __post_init__(self) -> None:
         self.study = optuna.create_study(
@@ -95,6 +98,31 @@ class Search:
     def complete(self) -> list[Trial]:
         return [trial for trial in self.told if trial.state == TrialState.COMPLETE]
 
+    @property
+    def settings(self) -> int:
+        return len(self.complete)
+
+    @property
+    def jobs(self) -> list[Job]:
+        return [job for trial in (*self.told, *self._open) for job in trial.jobs]
+
+    @property
+    def fits_left(self) -> float:
+        """If the trials to come take as many as those so far."""
+        trials = self.config.trials - len(self.told) if self._may_ask() else len(self._open)
+        return trials * (sum(len(trial.jobs) for trial in self.told) + self.folds) / (len(self.told) + 1)
+
+    def stop(self, why: Failure) -> None:
+        """Keeps the trials that are over, and gives up the rest."""
+        self.stopped = why
+        while self._open:
+            trial = self._open.popleft()
+            if trial.state == TrialState.RUNNING:
+                self.engine.abandon(trial.jobs, why)
+                self.study.tell(trial.asked, state=TrialState.PRUNED)
+            else:
+                self._tell(trial)
+
     def advance(self) -> bool:
         """Does all that can be done without waiting for a fit; true once the search is over."""
         while True:
@@ -107,9 +135,15 @@ class Search:
             self._tell(self._open.popleft())
 
     def _may_ask(self) -> bool:
-        asked = len(self.told) + len(self._open)
-        hopeless = len(self.told) >= GIVE_UP_AFTER and not self.complete
-        return asked < self.config.trials and not hopeless and (asked == 0 or time.monotonic() < self._deadline)
+        return len(self.told) + len(self._open) < self.config.trials and not self._gave_up() and not self._cut_by()
+
+    def _gave_up(self) -> bool:
+        return len(self.told) >= GIVE_UP_AFTER and not self.complete
+
+    def _cut_by(self) -> str | None:
+        if self.stopped:
+            return "execution.time_limit"
+        return "search.timeout" if (self.told or self._open) and time.monotonic() >= self._deadline else None
 
     def _ask(self) -> Trial:
         asked = self.study.ask(self._distributions)
@@ -140,7 +174,9 @@ class Search:
                     trial.state = TrialState.PRUNED
                     return
             upto = self._stages[len(trial.standings)]
-            trial.jobs += [self.engine.request(FoldTask(trial.recipe, n, False)) for n in range(len(trial.jobs), upto)]
+            urgency = Urgency.LATER if trial.asked.number else self.urgency
+            for fold in range(len(trial.jobs), upto):
+                trial.jobs.append(self.engine.request(FoldTask(trial.recipe, fold, shuffle=False), urgency))
 
     def _tell(self, trial: Trial) -> None:
         for folds, (_, loss) in zip(self._stages, trial.standings, strict=False):
@@ -153,7 +189,8 @@ class Search:
 
     def history(self) -> SearchHistory:
         trials = tuple(map(self._summary, self.told))
-        return SearchHistory(guide=self.config.guide, trials=trials, importances=self._importances())
+        cut_by = self._cut_by() if len(trials) < self.config.trials else None
+        return SearchHistory(guide=self.config.guide, trials=trials, importances=self._importances(), cut_by=cut_by)
 
     def _summary(self, trial: Trial) -> TrialSummary:
         failure = first_failure(trial.jobs)

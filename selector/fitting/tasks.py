@@ -4,7 +4,7 @@ import copy
 import random
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,19 +16,19 @@ from selector.core.record import ShuffledScores
 from selector.core.threads import in_threads
 from selector.data.dataset import Dataset
 from selector.fitting.execution.worker import stop_the_clock
+from selector.fitting.texts import LearntTexts
 from selector.learners.by_column import translated
 from selector.learners.encoding import Encoder, Encoding, fit_encoder
 from selector.learners.final_fit import FinalFit, finalise
 from selector.learners.monotone import require_monotone
 from selector.learners.predictor import Predictor
 from selector.learners.recipe import Recipe
-from selector.learners.training import TrainingRows, fit_estimators
-from selector.tables.features import Features
+from selector.learners.shuffling import shuffled_scores
+from selector.learners.training import TrainingRows, fit_predictor
+from selector.tables.features import Features, Parts
 from selector.tables.sparse import stored_arrays
 
 KEPT_BYTES = 300e6  # of encoded folds in each worker
-SHUFFLED_COLUMNS = 200
-SHUFFLED_SCORES = 4000  # per fold
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class FoldFit:
     seconds: float
     warnings: tuple[str, ...]
     shuffled: ShuffledScores | None
+    overhead: float = 0.0  # seconds of encoding and shuffling
 
 
 @dataclass
@@ -65,10 +66,11 @@ class Fitter:
     seed: int
     must_keep_units: bool  # in inner splits too, as the config has asked for groups or time
     weights: np.ndarray | None = None
+    text_parts: Mapping[int | None, Mapping[str, Parts]] = field(default_factory=dict)  # by fold; None for all rows
     _encoded: dict[tuple[int, Encoding], tuple[Encoder, np.ndarray, np.ndarray]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, dataset: Dataset, folds: Folds, seed: int) -> "Fitter":
+    def of(cls, dataset: Dataset, folds: Folds, seed: int, texts: LearntTexts) -> "Fitter":
         problem = dataset.problem
         truth, right = problem.truth, problem.actions.for_class
         total = sum(problem.costs.incurred(truth, action) for action in right)
@@ -84,6 +86,7 @@ class Fitter:
             seed,
             must_keep_units,
             problem.given_weights,
+            texts.parts,
         )
 
     def __call__(self, task: FoldTask | FinalTask) -> FoldFit | FinalFit:
@@ -95,41 +98,51 @@ class Fitter:
         said = (f"{each.category.__name__}: {str(each.message).strip().partition(chr(10))[0][:200]}" for each in caught)
         return replace(fit, warnings=tuple(dict.fromkeys(said))[:3])
 
+    def _features(self, fold: int | None) -> Features:
+        return self.features.with_parts(self.text_parts.get(fold, {}))
+
     def _fold(self, task: FoldTask) -> FoldFit:
-        fold, encoder = self.folds.folds[task.fold], None
+        received = time.perf_counter()
+        fold, features, encoder = self.folds.folds[task.fold], self._features(task.fold), None
         train_rows, test_rows = self.folds.train(fold), self.folds.test(fold)
         if task.recipe.encoding is None:
-            train, test = self.features.take(train_rows).frame, self.features.take(test_rows).frame
+            train, test = features.take(train_rows).frame, features.take(test_rows).frame
         else:
-            encoder, train, test = self._encode(task.fold, task.recipe.encoding)
+            encoder, train, test = self._encode(features, task.fold, task.recipe.encoding)
         started = time.perf_counter()
-        predictor = self._fit(task.recipe, encoder, train, train_rows)
+        predictor = self._fit(task.recipe, features, encoder, train, train_rows)
         scores = predictor.scores_of(test if task.recipe.leaves_input_alone else copy.copy(test))
         seconds = time.perf_counter() - started
-        return FoldFit(scores, seconds, (), self._shuffled(predictor, test_rows) if task.shuffle else None)
+        shuffled = shuffled_scores(predictor, features, test_rows, self.truth, self.seed) if task.shuffle else None
+        return FoldFit(scores, seconds, (), shuffled, time.perf_counter() - received - seconds)
 
-    def _encode(self, index: int, encoding: Encoding) -> tuple[Encoder, np.ndarray, np.ndarray]:
+    def _encode(self, features: Features, index: int, encoding: Encoding) -> tuple[Encoder, np.ndarray, np.ndarray]:
         if (index, encoding) not in self._encoded:
             while self._encoded_bytes() > KEPT_BYTES:
                 del self._encoded[next(iter(self._encoded))]
             fold = self.folds.folds[index]
-            encoder, train = self._fit_encoder(self.folds.train(fold), encoding)
-            self._encoded[index, encoding] = encoder, train, encoder.transform(self.features, self.folds.test(fold))
+            encoder, train = self._fit_encoder(features, self.folds.train(fold), encoding)
+            self._encoded[index, encoding] = encoder, train, encoder.transform(features, self.folds.test(fold))
         return self._encoded[index, encoding]
 
     def _encoded_bytes(self) -> int:
         matrices = [matrix for _, train, test in self._encoded.values() for matrix in (train, test)]
         return sum(array.nbytes for matrix in matrices for array in stored_arrays(matrix))
 
-    def _fit_encoder(self, rows: np.ndarray, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
-        units = self.folds.groups if self.folds.by_time and self.folds.groups is not None else self.folds.units
-        return fit_encoder(self.features, rows, self.truth[rows], self.classes, units[rows], encoding)
+    def _fit_encoder(self, features: Features, rows: np.ndarray, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
+        return fit_encoder(features, rows, self.truth[rows], self.classes, self.folds.inner_units[rows], encoding)
 
     def _fit(
-        self, recipe: Recipe, encoder: Encoder | None, inputs: Any, rows: np.ndarray, threads: int = 1
+        self,
+        recipe: Recipe,
+        features: Features,
+        encoder: Encoder | None,
+        inputs: Any,
+        rows: np.ndarray,
+        threads: int = 1,
     ) -> Predictor:
         if encoder and recipe.by_column:
-            recipe = self._for_encoder(recipe, encoder)
+            recipe = _for_encoder(recipe, features, encoder)
         training = TrainingRows(
             inputs,
             self.truth[rows],
@@ -140,21 +153,12 @@ class Fitter:
             self.seed,
             threads,
             weights=None if self.weights is None else self.weights[rows],
-            directions=encoder.directions(self.features) if encoder and self.features.has_directions else None,
+            directions=encoder.directions(features) if encoder and features.has_directions else None,
         )
-        predictor = Predictor(encoder, fit_estimators(recipe, training), self.classes)
-        if self.features.has_directions:
-            require_monotone(predictor, self.features)
+        predictor = fit_predictor(recipe, encoder, training)
+        if features.has_directions:
+            require_monotone(predictor, features)
         return predictor
-
-    def _for_encoder(self, recipe: Recipe, encoder: Encoder) -> Recipe:
-        (model,), sources = recipe.parts, encoder.sources(self.features)
-        names = [column.name for column, _ in self.features.blocks()]
-        given = model.defaults() | model.params
-        moved = {name: translated(name, value, names, sources) for name, value in given.items()}
-        return replace(
-            recipe, parts=(model.with_params({name: moved[name] for name in given if moved[name] is not given[name]}),)
-        )
 
     def _stopping(self, rows: np.ndarray) -> np.ndarray | None:
         """A tenth of the rows, in whole units: the latest by time, otherwise a random draw."""
@@ -170,30 +174,25 @@ class Fitter:
         held &= np.isin(self.truth[rows], self.truth[rows][~held])
         return held if held.any() else None
 
-    def _shuffled(self, predictor: Predictor, test: np.ndarray) -> ShuffledScores | None:
-        """Scores with each feature shuffled. They do not depend on costs, so importance never needs a refit."""
-        count = len(self.features.blocks())
-        if not 0 < count <= SHUFFLED_COLUMNS:
-            return None
-        rng, truth = np.random.default_rng(self.seed), self.truth[test]
-        each_class = max(-(-int(np.clip(SHUFFLED_SCORES / count, 30, 400)) // self.classes), 2)
-        chosen = np.concatenate([rng.permutation(np.flatnonzero(truth == c))[:each_class] for c in range(self.classes)])
-        donors = self.features.take(test[rng.permutation(len(test))[: len(chosen)]])
-        shuffled = self.features.take(np.tile(test[chosen], count + 1))
-        for index, ((column, block), (_, given)) in enumerate(zip(shuffled.blocks(), donors.blocks(), strict=True), 1):
-            rows = slice(index * len(chosen), (index + 1) * len(chosen))
-            block[rows] = given
-            if predictor.encoder is None and shuffled.frame is not None and donors.frame is not None:
-                shuffled.frame.iloc[rows, shuffled.frame.columns.get_loc(column.name)] = donors.frame[column.name].array
-        return ShuffledScores(chosen, predictor.scores(shuffled))
-
     def _final(self, task: FinalTask) -> FinalFit:
         self._encoded.clear()
-        rows, recipe = np.arange(len(self.truth)), task.recipe
-        encoder, inputs = self._fit_encoder(rows, recipe.encoding) if recipe.encoding else (None, self.features.frame)
-        predictor = self._fit(recipe, encoder, inputs, rows, task.threads)
+        rows, recipe, features = np.arange(len(self.truth)), task.recipe, self._features(None)
+        encoder, inputs = (
+            self._fit_encoder(features, rows, recipe.encoding) if recipe.encoding else (None, features.frame)
+        )
+        predictor = self._fit(recipe, features, encoder, inputs, rows, task.threads)
         stop_the_clock()  # storing is selector's work, and can take longer than a small fit
-        return finalise(predictor, self.features, task.to_store)
+        return finalise(predictor, features, task.to_store)
+
+
+def _for_encoder(recipe: Recipe, features: Features, encoder: Encoder) -> Recipe:
+    (model,), sources = recipe.parts, encoder.sources(features)
+    names = [column.name for column in features.used]
+    given = model.defaults() | model.params
+    moved = {name: translated(name, value, names, sources) for name, value in given.items()}
+    return replace(
+        recipe, parts=(model.with_params({name: moved[name] for name in given if moved[name] is not given[name]}),)
+    )
 
 
 @contextmanager

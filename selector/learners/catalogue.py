@@ -1,9 +1,11 @@
 """The built-in models: for each name its estimator, encoding and search space."""
 
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 
 from selector.core.documents import Params
 from selector.learners.encoding import Encoding
+from selector.learners.thrift import Growth, Thrift
 
 SCALED = Encoding()
 FOR_TREES = Encoding("none", impute=False, categories="rate")
@@ -20,7 +22,7 @@ class Entry:
     housekeeping: Params = field(default_factory=dict)  # seed aside: threads, verbosity, iteration limits
     preset: Params = field(default_factory=dict)
     extra: str | None = None
-    rows_per_tree: int | None = None
+    thrift: Thrift = field(default_factory=Thrift)
 
 
 def _log(low: float, high: float) -> Params:
@@ -52,9 +54,8 @@ _LIGHTGBM = Entry(
     },
     {"n_jobs": 1, "verbose": -1, "deterministic": True, "force_col_wise": True},
 )
-_BAGGED = {"n_estimators": 250, "subsample": 0.8, "subsample_freq": 1}
 
-CATALOGUE = {
+_PLAIN = {
     "logistic": _LOGISTIC,
     "naive_bayes": Entry("sklearn.naive_bayes.GaussianNB", SCALED, 0.5, {"var_smoothing": _log(1e-10, 1.0)}),
     "knn": Entry(
@@ -119,31 +120,101 @@ CATALOGUE = {
         {"thread_count": 1, "verbose": False, "allow_writing_files": False},
         extra="catboost",
     ),
-    "ridge_logistic": replace(_LOGISTIC, encoding=Encoding("soft"), preset={"C": 0.1}),
-    "spline_logistic": replace(_LOGISTIC, encoding=Encoding("soft", splines=True), effort=2, preset={"C": 0.1}),
+}
+
+_WITH_PAIRS = replace(FOR_SMALL_TREES, pairs=True)
+_THINNED = Thrift(thins=True)
+_MORE_LEAVES = Thrift(thins=True, growth=(Growth("num_leaves", 8000, 0.5, 96),))
+_BAGGED = {"subsample": 0.8, "subsample_freq": 1}
+_DEEP_TREES = replace(
+    _PLAIN["extra_trees"],
+    encoding=FOR_FORESTS,
+    effort=15,
+    preset={"n_estimators": 80, "criterion": "entropy", "max_features": 0.4, "min_samples_leaf": 1},
+    thrift=Thrift(thins=True, most_rows=30_000, growth=(Growth("min_samples_leaf", 7000, 1, 5),)),
+)
+_PRESETS = {
+    "ridge_logistic": replace(_LOGISTIC, encoding=Encoding("soft"), preset={"C": 0.1}, thrift=_THINNED),
+    "spline_logistic": replace(
+        _LOGISTIC, encoding=Encoding("soft", splines=True), effort=2, preset={"C": 0.1}, thrift=_THINNED
+    ),
+    "small_network": replace(
+        _PLAIN["mlp"],
+        encoding=Encoding("soft"),
+        effort=4,
+        space={"hidden_layer_sizes": [[24], [64], [64, 32]], "alpha": _log(0.1, 30.0)},
+        preset={"hidden_layer_sizes": (24,), "solver": "lbfgs", "alpha": 2.5, "max_iter": 60},
+        thrift=Thrift(thins=True, most_rows=100_000, is_rough=True),
+    ),
     "entropy_forest": replace(
-        _FOREST, effort=50, preset={"n_estimators": 200, "criterion": "entropy"}, rows_per_tree=20_000
+        _FOREST, effort=50, preset={"n_estimators": 200, "criterion": "entropy"}, thrift=Thrift(rows_per_tree=20_000)
+    ),
+    "deep_trees": _DEEP_TREES,
+    "deep_trees_pairs": replace(
+        _DEEP_TREES, encoding=replace(FOR_FORESTS, pairs=True), preset=_DEEP_TREES.preset | {"max_features": 0.25}
+    ),
+    "lightgbm_stumps": replace(
+        _LIGHTGBM,
+        encoding=FOR_SMALL_TREES,
+        effort=4,
+        preset=_BAGGED
+        | {
+            "n_estimators": 200,
+            "num_leaves": 3,
+            "learning_rate": 0.08,
+            "colsample_bytree": 0.5,
+            "subsample": 0.6,
+            "extra_trees": True,
+        },
+        thrift=_THINNED,
     ),
     "lightgbm_small": replace(
         _LIGHTGBM,
         encoding=FOR_SMALL_TREES,
-        preset=_BAGGED | {"num_leaves": 6, "learning_rate": 0.04, "colsample_bytree": 0.5},
+        preset=_BAGGED | {"n_estimators": 250, "num_leaves": 6, "learning_rate": 0.04, "colsample_bytree": 0.5},
     ),
     "lightgbm_pairs": replace(
         _LIGHTGBM,
-        encoding=replace(FOR_SMALL_TREES, pairs=True),
+        encoding=_WITH_PAIRS,
         effort=9,
         preset=_BAGGED
         | {
+            "n_estimators": 250,
             "num_leaves": 8,
             "learning_rate": 0.03,
             "colsample_bytree": 0.3,
             "min_child_samples": 10,
             "reg_lambda": 3.0,
-            "max_bin": 127,
+            "max_bin": 63,
         },
+        thrift=_MORE_LEAVES,
+    ),
+    "lightgbm_random": replace(
+        _LIGHTGBM,
+        encoding=_WITH_PAIRS,
+        effort=10,
+        preset=_BAGGED
+        | {
+            "n_estimators": 200,
+            "num_leaves": 24,
+            "learning_rate": 0.04,
+            "colsample_bytree": 0.4,
+            "min_child_samples": 5,
+            "reg_lambda": 1.0,
+            "max_bin": 63,
+            "extra_trees": True,
+        },
+        thrift=_MORE_LEAVES,
+    ),
+    "catboost_pairs": replace(
+        _PLAIN["catboost"],
+        encoding=replace(FOR_TREES, pairs=True),
+        effort=40,
+        preset={"iterations": 300, "learning_rate": 0.03, "depth": 6, "border_count": 64, "rsm": 0.3},
+        thrift=Thrift(thins=True, growth=(Growth("iterations", 1500, 0.5, 1000),)),
     ),
 }
+CATALOGUE = _PLAIN | _PRESETS
 
 # What a library uses where its signature only says None.
 HIDDEN_DEFAULTS: dict[str, Params] = {
@@ -157,10 +228,15 @@ HIDDEN_DEFAULTS: dict[str, Params] = {
 }
 
 
+def missing_extra(name: str) -> str | None:
+    extra = CATALOGUE[name].extra if name in CATALOGUE else None
+    return extra if extra and not find_spec(extra) else None
+
+
 def entry_for_class(kind: type) -> Entry | None:
     """A class named by its import path is treated like the plain built-in model that it is."""
     package = kind.__module__.partition(".")[0]
-    for entry in CATALOGUE.values():
-        if not entry.preset and entry.path.startswith(f"{package}.") and entry.path.endswith(f".{kind.__name__}"):
+    for entry in _PLAIN.values():
+        if entry.path.startswith(f"{package}.") and entry.path.endswith(f".{kind.__name__}"):
             return entry
     return None

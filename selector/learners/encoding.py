@@ -127,7 +127,7 @@ class Encoder:
         ]
         for step in self.numbers:
             owner = owners[step.column]
-            found += [(owner.name, place == 0 and owner.kind != "date") for place in range(len(step.names("")))]
+            found += [(owner.name, place == 0 and not owner.parts) for place in range(len(step.names("")))]
         return found
 
     def directions(self, features: Features) -> np.ndarray:

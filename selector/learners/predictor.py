@@ -17,6 +17,7 @@ class Predictor:
     encoder: Encoder | None  # None: the model takes the DataFrame as read
     estimators: list[Any]  # the transforming steps, then the model or its portable form
     classes: int
+    class_factors: tuple[float, ...] = ()  # if it was fitted on a sample: how many rows each class's rows stood for
 
     def inputs(self, features: Features) -> Any:
         return self.encoder.transform(features) if self.encoder else features.frame
@@ -52,4 +53,7 @@ class Predictor:
             raise ValueError("the model returned NaN or infinite scores")
         scores = np.full((len(found), self.classes), absent)
         scores[:, seen] = found
+        if self.class_factors:
+            scores *= self.class_factors
+            scores /= scores.sum(1, keepdims=True)
         return scores[:, 1].copy() if self.classes == 2 else scores

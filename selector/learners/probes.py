@@ -81,7 +81,11 @@ def made_up_rows(features: Features) -> Features:
         cells = written.iloc[donors()].reset_index(drop=True)
         if column.kind == "number" and isinstance(written.dtype, np.dtype) and written.dtype.kind in "iuf":
             cells = pd.Series(between(written.to_numpy())).astype(written.dtype)
-        elif column.kind == "unused" and written.dtype.kind == "O" and written.head(1000).astype(str).nunique() > 1:
+        elif (
+            column.kind in ("text", "unused")
+            and written.dtype.kind == "O"
+            and written.head(1000).astype(str).nunique() > 1
+        ):
             cells = _made_up_text(written, rng)
         frame[column.name] = cells
     return replace(made_up, frame=pd.DataFrame(frame))

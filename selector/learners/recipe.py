@@ -19,6 +19,7 @@ from selector.learners.catalogue import CATALOGUE, SCALED, Entry, entry_for_clas
 from selector.learners.encoding import Encoding
 from selector.learners.parameters import effective_name, rival_names
 from selector.learners.part import Part
+from selector.learners.thrift import Thrift
 from selector.learners.user_code import code_fingerprint, import_class, trace
 from selector.tables.features import Features
 
@@ -33,6 +34,7 @@ _WELL_KNOWN = {
     "scipy",
     *sys.stdlib_module_names,
 }
+_BALANCING = {"class_weight", "class_weights", "auto_class_weights", "is_unbalance"}
 _SCORING = ("predict_proba", "decision_function", "predict")
 
 
@@ -45,7 +47,7 @@ class Recipe:
     weights: str
     params: Params  # those the user or the search chose
     effort: float
-    rows_per_tree: int | None
+    thrift: Thrift
     modules: frozenset[str]
     code: str
     by_column: bool = False  # whether the model has parameters to translate from the features to their encoding
@@ -60,6 +62,15 @@ class Recipe:
         """Whether it can be handed the encoded rows that other candidates share, rather than a copy."""
         plain_model = len(self.parts) == 1 and entry_for_class(self.parts[0].kind) is not None
         return plain_model and self.encoding is not None
+
+    @property
+    def thrift_left(self) -> Thrift:
+        """Without what would overrule the user: a parameter that was set, or the balance of the classes."""
+        model = self.parts[-1]
+        chosen = {effective_name(model.kind, name) for name in self.params}
+        thrift = replace(self.thrift, growth=tuple(each for each in self.thrift.growth if each.parameter not in chosen))
+        balances = self.weights != "none" or len(self.parts) > 1 or chosen & _BALANCING
+        return replace(thrift, thins=False, most_rows=None) if balances else thrift
 
     def locate(self, name: str) -> tuple[int, str]:
         if name.startswith("steps."):
@@ -80,7 +91,7 @@ class Recipe:
 
     def fingerprint(self) -> str:
         parts = [part.fingerprint() for part in self.parts]
-        return repr((parts, self.encoding, self.weights, self.rows_per_tree, self.code))
+        return repr((parts, self.encoding, self.weights, self.thrift_left, self.code))
 
 
 def build_recipe(name: str, candidate: Candidate, classes: Classes, folder: Path) -> tuple[Recipe, Space]:
@@ -110,8 +121,8 @@ def build_recipe(name: str, candidate: Candidate, classes: Classes, folder: Path
     except Exception as error:
         raise InputError(f"it cannot be copied to a worker ({describe(error)}).", key) from None
     modules = frozenset(module for module in modules if not module.startswith(("selector.", "pydantic")))
-    effort, rows_per_tree = (entry.effort, entry.rows_per_tree) if entry else (20, None)
-    recipe = Recipe(tuple(parts), encoding, candidate.weights, params, effort, rows_per_tree, modules, "")
+    effort, thrift = (entry.effort, entry.thrift) if entry else (20, Thrift())
+    recipe = Recipe(tuple(parts), encoding, candidate.weights, params, effort, thrift, modules, "")
     _check_weights(recipe, (*key, "weights"))
     return replace(recipe, code=code_fingerprint(modules)), space | own
 
@@ -134,7 +145,7 @@ def for_columns(recipe: Recipe, space: Space, features: Features, unasked: Seque
         )
     if recipe.encoding is None:
         return recipe
-    columns = [column for column, _ in features.blocks()]
+    columns = features.used
     for name, value in found:
         check_by_column(name, value, columns, translatable=len(recipe.parts) == 1, key=key)
     # Pairs would mix the columns that the parameter speaks of.

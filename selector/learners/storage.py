@@ -28,6 +28,7 @@ class Manifest:
     encoder: Encoder | None
     classes: int
     form: str | None = None
+    class_factors: tuple[float, ...] = ()
     coefficients: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     needs_trust: tuple[str, ...] = ()
     not_stored: str | None = None
@@ -48,13 +49,14 @@ def pack(fit: FinalFit) -> Files:
     source = model if isinstance(model, Form) else fit.probes
     if source is not None:
         buffer = io.BytesIO()
-        np.savez(buffer, allow_pickle=False, **source.arrays())
+        np.savez_compressed(buffer, allow_pickle=False, **source.arrays())
         files[ARRAYS] = buffer.getvalue()
     if fit.archive is not None:
         files[ARCHIVE] = fit.archive
     manifest = Manifest(
         encoder=fit.predictor.encoder,
         classes=fit.predictor.classes,
+        class_factors=fit.predictor.class_factors,
         form=form_name(model) if isinstance(model, Form) else None,
         coefficients=fit.coefficients,
         needs_trust=fit.needs_trust,
@@ -76,7 +78,7 @@ def unpack(files: Files) -> StoredFit:
 def open_fit(stored: StoredFit, trust: Collection[str], rehearse: Rehearse) -> FinalFit:
     """Raises unless the model is sound and, where it has probe rows, gives them the scores that it gave before."""
     manifest = stored.manifest
-    empty = Predictor(manifest.encoder, [], manifest.classes)
+    empty = Predictor(manifest.encoder, [], manifest.classes, manifest.class_factors)
     if stored.archive is None:
         predictor = replace(empty, estimators=[FORMS[str(manifest.form)].of_arrays(stored.arrays)])
         if predictor.estimators[0].is_opaque:

@@ -1,14 +1,20 @@
 """Fits a recipe to encoded rows."""
 
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import has_fit_parameter
 
+from selector.core.documents import frozen_list
 from selector.core.tally import ratio
+from selector.learners.encoding import Encoder
 from selector.learners.monotone import with_directions, wrong_signs
+from selector.learners.predictor import Predictor
 from selector.learners.recipe import Recipe, weight_parameter
+from selector.learners.thrift import Thrift
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,31 @@ class TrainingRows:
     weights: np.ndarray | None = None  # the user's
     directions: np.ndarray | None = None  # by input, if some are monotone
 
+    def take(self, rows: np.ndarray) -> "TrainingRows":
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            truth=self.truth[rows],
+            regrets=self.regrets[rows],
+            stopping=None if self.stopping is None else self.stopping[rows],
+            weights=None if self.weights is None else self.weights[rows],
+        )
 
-def fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
+
+def fit_predictor(recipe: Recipe, encoder: Encoder | None, training: TrainingRows) -> Predictor:
+    thrift, factors = recipe.thrift_left if encoder else Thrift(), np.zeros(0)
+    if sample := thrift.sample(training.truth, training.classes, training.seed):
+        training, factors = training.take(sample[0]), sample[1]
+    *steps, last = recipe.parts
+    recipe = replace(recipe, parts=(*steps, last.with_params(thrift.grown(last.params, len(training.truth)))))
+    with warnings.catch_warnings():
+        if thrift.is_rough:
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            training = replace(training, inputs=training.inputs.astype(np.float32))
+        return Predictor(encoder, _fit_estimators(recipe, training), training.classes, frozen_list(factors))
+
+
+def _fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
     *steps, last = recipe.parts
     if training.directions is not None:
         last = with_directions(last, training.directions)
@@ -72,8 +101,9 @@ def fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
         # With a mean of 1, the unit of the weights does not change how strongly a model is regularised.
         aside |= {"sample_weight_val": weights_aside / weights.mean()} if weights_aside is not None else {}
         aside[str(weight_parameter(model))] = weights / weights.mean()
-    if recipe.rows_per_tree and len(truth) > recipe.rows_per_tree and model.max_samples is None and model.bootstrap:
-        model.set_params(max_samples=recipe.rows_per_tree)
+    most = recipe.thrift.rows_per_tree
+    if most and len(truth) > most and model.max_samples is None and model.bootstrap:
+        model.set_params(max_samples=most)
     _fit(model, inputs, truth, aside, training.threads)
     if training.directions is not None:
         _mend_signs(model, inputs, truth, aside, training.directions)

@@ -12,7 +12,9 @@ from selector.core.labels import Label
 from selector.core.scores import Outside
 from selector.data.fingerprints import Fingerprints
 from selector.decision.policy import Policy
+from selector.learners.text.scorer import TextScorer
 from selector.model.drift import Profile
+from selector.model.known_rows import KnownRows
 from selector.tables.features import Column
 from selector.tables.files import Layout
 from selector.tables.table import Spelling
@@ -79,6 +81,8 @@ class Description:
     outside: dict[str, Outside]
     code_folder: str | None  # where the user's own classes were found
     known_groups: KnownGroups | None = None
+    known_rows: KnownRows | None = None
+    texts: dict[str, TextScorer] = field(default_factory=dict)  # by column
 
     # What new rows are compared with.
     promise: Promise

@@ -20,6 +20,7 @@ from selector.data.cost_columns import costs_on, inputs_of
 from selector.data.outside import outside_scores
 from selector.decision.policy import Decisions
 from selector.learners.predictor import Predictor
+from selector.learners.text.scorer import with_text_scores
 from selector.model.capacity import Capacity, Claims
 from selector.model.description import Description, StoredCandidate
 from selector.model.drift import Watch
@@ -187,13 +188,16 @@ class Model:
         if self._takes_frame(candidate):
             features = with_frame(features, table)
         costs = costs_on(table, self._deciding_costs)
+        scored = with_text_scores(features, about.texts)
         members = [
             outside_scores(about.outside[name], table, self._classes, about.actions)
             if name in about.outside
-            else self._scores(name, features, table)
+            else self._scores(name, scored, table)
             for name in candidate.members
         ]
-        factors = self._group_factors(table) if candidate is about.shipped else None
+        factors = None
+        if candidate is about.shipped:
+            factors = about.known_rows.factors_of(features) if about.known_rows else self._group_factors(table)
         decisions = candidate.policy.apply(members, costs, factors)
         if watch:
             watch.add(features, decisions.actions)

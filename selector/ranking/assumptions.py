@@ -16,7 +16,7 @@ from selector.decision.crossfit import CandidateDecisions
 from selector.decision.market import Market
 from selector.decision.sampling import thinned
 from selector.ranking.baselines import baselines_of
-from selector.ranking.sensitivity import CLOSE, run_around
+from selector.ranking.sensitivity import nearly_best
 from selector.ranking.standings import Standings
 
 FACTORS = (0.25, 0.5, 0.67, 0.8, 1.0, 1.2, 1.5, 2.0, 4.0)
@@ -66,7 +66,8 @@ def assumption_sensitivity(record: Record, config: Config, standings: Standings)
         judged = replace(problem, costs=costs.take(judged_rows))
         return _Setting(judged, replace(judged.take(slots, problem.copies), given_weights=weights), slots)
 
-    rivals, stated = standings.eligible[:MOST_RIVALS], setting({})
+    others = [each for each in standings.eligible if each is not standings.shipped]
+    rivals, stated = (standings.shipped, *others[: MOST_RIVALS - 1]), setting({})
     as_stated = [stated.decide(each) for each in rivals]
     found = []
     for name, value in assumptions.items():
@@ -107,12 +108,13 @@ def _of_assumption(
     values, stated = list(settings), list(settings).index(value)
     again = [[at.decide(each) for each in rivals] for at in settings.values()]
     costs = np.array([list(map(at.cost, after)) for at, after in zip(settings.values(), again, strict=True)])
-    costs, holds = costs - costs[stated] + [settings[value].kept_cost(each) for each in rivals], []
+    costs, behind, avoidable = costs - costs[stated] + [settings[value].kept_cost(each) for each in rivals], [], []
     for at, row in zip(settings.values(), costs, strict=True):
         baselines = baselines_of(at.judged)
         without_model = baselines.yardstick.baseline.cost if baselines.yardstick else row[0]
-        holds.append(row[0] - min(row.min(), without_model) <= CLOSE * abs(without_model - baselines.perfect_cost))
-    first, last = run_around(np.array(holds), stated)
+        behind.append(row[0] - min(row.min(), without_model))
+        avoidable.append(without_model - baselines.perfect_cost)
+    within, (first, last) = nearly_best(np.array(behind), np.array(avoidable), stated)
     errors = []
     for step, each in enumerate(values):
         if each in [value * factor for factor in ERRORS]:
@@ -128,6 +130,6 @@ def _of_assumption(
         leaders=tuple(rivals[index].name for index in costs.round(12).argmin(1)),
         holds_from=values[first],
         holds_to=values[last],
-        within=CLOSE,
+        within=within,
         errors=tuple(errors),
     )

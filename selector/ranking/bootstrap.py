@@ -1,6 +1,6 @@
 """Uncertainty, by resampling held-out decisions.
 
-The winner's figure is corrected for having been picked by repeating the pick in each resample and scoring
+The stored model's figure is corrected for having been picked by repeating the pick in each resample and scoring
 it on the rows that the resample left out (Tsamardinos, Greasidou and Borboudakis, 2018).
 """
 
@@ -15,6 +15,7 @@ from selector.core.tally import COST, FEW_ROWS, HITS, SUPPORT, WRONGLY_CHOSEN, T
 from selector.ranking.blocks import Blocks
 
 RESAMPLES = 1000
+CLEAR = 1.96  # standard errors of a paired difference
 TAIL_ROWS = 10
 TAIL_REACH = 3.0
 _PAIRED = np.zeros(2)  # differences get no tails, as an unseen row would mostly fall on both sides
@@ -196,13 +197,20 @@ class Corrected:
         return Interval(gain, *spanning(gain + draws, gain, _PAIRED))
 
 
-def correct_for_picking(winner: Resampled, contenders: Sequence[Resampled]) -> Corrected:
-    picks = np.argmin([each.inside for each in contenders], axis=0)
-    draws = np.arange(len(picks))
+def correct_for_picking(
+    stored: Resampled, contenders: Sequence[Resampled], usual: Resampled | None = None
+) -> Corrected:
+    """`usual` is the contender that is picked unless the best one is clearly better."""
+    inside = np.array([each.inside for each in contenders])
+    picks, draws = inside.argmin(0), np.arange(inside.shape[1])
+    if usual is not None:
+        gaps = usual.inside - inside
+        is_clear = gaps[picks, draws] > CLEAR * gaps.std(1)[picks]
+        picks = np.where(is_clear, picks, next(place for place, each in enumerate(contenders) if each is usual))
     picked = np.array([each.outside for each in contenders])[picks, draws]
     doubt = np.array([each.outside_doubt for each in contenders])[picks, draws]
-    # Paired with the winner on the same rows, which takes the resampling noise out of the correction.
-    optimism = max(float(np.mean(picked - winner.outside)), 0.0)
+    # Paired with the stored model on the same rows, which takes the resampling noise out of the correction.
+    optimism = max(float(np.mean(picked - stored.outside)), 0.0)
     picked_cost = np.array([each.outside_cost for each in contenders])[picks, draws]
-    cost = winner.cost + max(float(np.mean(picked_cost - winner.outside_cost)), 0.0)
-    return Corrected(winner.observed + optimism, cost, picked - picked.mean(), doubt, winner.tails)
+    cost = stored.cost + max(float(np.mean(picked_cost - stored.outside_cost)), 0.0)
+    return Corrected(stored.observed + optimism, cost, picked - picked.mean(), doubt, stored.tails)

@@ -18,19 +18,20 @@ CURVED_CANDIDATES = 4
 
 
 def curves_of(standings: Standings, baselines: Baselines) -> Curves:
-    problem, winner = standings.problem, standings.winner
-    probabilities = winner.held_out.probabilities
+    problem, shipped = standings.problem, standings.shipped
+    probabilities = shipped.held_out.probabilities
     calibration = calibration_curve(probabilities, problem)
     if problem.classes > 2:
         return Curves(calibration=calibration)
 
-    by_score = tuple(_score_curve(each, problem) for each in standings.ordered[:CURVED_CANDIDATES])
+    rivals = [each for each in standings.ordered if each is not shipped][: CURVED_CANDIDATES - 1]
+    by_score = tuple(_score_curve(each, problem) for each in (shipped, *rivals))
     if problem.actions.are_named and problem.actions.outcomes.count(1) > 1:  # flagging has no single cost
         return Curves(calibration=calibration, by_score=by_score)
 
     thresholds, tally = _cuts(probabilities[:, 1], problem)
     by_threshold = None
-    if winner.policy.threshold is not None and winner.kind != "labels":
+    if shipped.policy.threshold is not None and shipped.kind != "labels":
         by_threshold = ThresholdCurve(threshold=frozen_list(np.clip(thresholds, 0, 1)), cost=frozen_list(tally.cost()))
     if problem.costs.formulas:
         expected = problem.deciding_costs.expected(probabilities)

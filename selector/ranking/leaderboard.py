@@ -13,14 +13,21 @@ from selector.core.goal import Goal
 from selector.core.problem import Problem
 from selector.core.record import Record
 from selector.core.results.figures import ScoreFigures
-from selector.core.results.ranking import CostSummary, Estimate, Failed, Gain, RankedCandidate, Ranking, Returning
+from selector.core.results.ranking import (
+    CostSummary,
+    DroppedCandidate,
+    Estimate,
+    Failed,
+    Gain,
+    RankedCandidate,
+    Ranking,
+    Returning,
+)
 from selector.core.results.search import SearchResult
 from selector.decision.crossfit import CandidateDecisions, TrialChoice
 from selector.ranking.assumptions import assumption_sensitivity
 from selector.ranking.baselines import Baselines, baselines_of
-from selector.ranking.blocks import choose_blocks
 from selector.ranking.bootstrap import (
-    Bootstrap,
     Corrected,
     Resampled,
     correct_for_picking,
@@ -38,30 +45,20 @@ from selector.ranking.volume import per_period
 
 
 def rank(record: Record, config: Config, standings: Standings) -> Ranking:
-    problem, folds, seed = standings.problem, record.folds, config.validation.seed
+    problem, bootstrap, drawn = standings.problem, standings.bootstrap, standings.drawn
     goal, baselines = problem.goal, baselines_of(problem)
-    judged_rows = folds.rows[folds.judged_slots]
-    blocks = choose_blocks(
-        units=folds.units[judged_rows],
-        by_time=folds.by_time or record.split.by_order,
-        groups=folds.groups[judged_rows] if folds.by_time and folds.groups is not None else None,
-        costs=problem.weighted_costs(standings.winner.held_out.actions),
-        seed=seed,
-    )
-    bootstrap = Bootstrap(problem, blocks, seed)
-    drawn = {each.name: bootstrap.resample(each.held_out.actions) for each in standings.ordered}
     rows = _rows(standings, baselines, drawn)
 
-    corrected = _corrected(standings, bootstrap, drawn)
+    corrected = _corrected(standings)
     low, high = _in_metric(corrected.interval(), goal)
     estimate = Estimate(goal.sign * corrected.loss, low, high, corrected.cost, baselines.savings(corrected.cost))
     versus_constant = versus_incumbent = None
     if rival := baselines.rival:
         versus_constant = _gain(corrected, rival.baseline.name, bootstrap.resample_mix(rival.shares))
-    if (incumbent := standings.incumbent) and incumbent is not standings.winner:
+    if (incumbent := standings.incumbent) and incumbent is not standings.shipped:
         versus_incumbent = _gain(corrected, incumbent.name, drawn[incumbent.name])
 
-    shares = problem.counts(standings.winner.held_out.actions).sum(0) / problem.support.sum()
+    shares = problem.counts(standings.shipped.held_out.actions).sum(0) / problem.support.sum()
     return Ranking(
         format_version=FORMAT_VERSION,
         classes=record.rows.classes.names,
@@ -100,6 +97,8 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
         confidence=goal.confidence,
         limits=limit_worths(standings),
         assumptions=assumption_sensitivity(record, config, standings),
+        dropped=tuple(DroppedCandidate(name=name, reason=reason) for name, reason in standings.dropped.items()),
+        blend_by_default=standings.shipped is standings.usual,
     )
 
 
@@ -126,13 +125,15 @@ def _in_metric(ends: tuple[float, float], goal: Goal) -> tuple[float, float]:
     return low, high
 
 
-def _corrected(standings: Standings, bootstrap: Bootstrap, drawn: Mapping[str, Resampled]) -> Corrected:
-    """The pick is among all eligible candidates and all their trials."""
-    contenders = [drawn[each.name] for each in standings.eligible]
-    for each in standings.eligible:
+def _corrected(standings: Standings) -> Corrected:
+    """The pick is among all eligible candidates and all their trials, unless `ship` has overruled it."""
+    shipped, usual, drawn = standings.shipped, standings.usual, standings.drawn
+    rivals = standings.eligible if shipped is standings.winner or shipped is usual else (shipped,)
+    contenders = [drawn[each.name] for each in rivals]
+    for each in rivals:
         if each.kind != "blend":
-            contenders += map(bootstrap.resample, each.members[0].trial_actions)
-    return correct_for_picking(drawn[standings.winner.name], contenders)
+            contenders += map(standings.bootstrap.resample, each.members[0].trial_actions)
+    return correct_for_picking(drawn[shipped.name], contenders, drawn[usual.name] if usual else None)
 
 
 def _returning(standings: Standings, baselines: Baselines) -> Returning | None:

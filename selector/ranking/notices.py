@@ -19,21 +19,18 @@ def _infeasible(ranking: Ranking) -> Iterator[Notice]:
     if not ranking.row(ranking.winner).feasible:
         message = f"No candidate can meet the constraints; {ranking.winner} comes closest."
         yield Notice("infeasible", message, serious=True)
-    elif not ranking.row(ranking.shipped).feasible:
+    elif not ranking.stored.feasible:
         message = f"The stored model, {ranking.shipped}, does not meet the constraints."
         yield Notice("infeasible", message, serious=True)
 
 
 def _no_gain(ranking: Ranking) -> Iterator[Notice]:
-    versus, shipped = ranking.versus_constant, ranking.row(ranking.shipped)
-    if versus is None:
+    versus = ranking.versus_constant
+    if versus is None or versus.beaten:
         return
-    if not versus.beaten:
-        how = "beats" if versus.value <= 0 else "is shown to beat"
-        yield Notice("no_gain", f"No candidate {how} the best decision without a model ({versus.name}).", serious=True)
-    elif ranking.rank_by == "cost" and shipped.name != ranking.winner and (shipped.savings or 0) <= 0:
-        message = f"The stored model, {shipped.name}, does not beat the best decision without a model."
-        yield Notice("no_gain", message, serious=True)
+    how = "does not beat" if versus.value <= 0 else "is not shown to beat"
+    message = f"The stored model, {ranking.shipped}, {how} the best decision without a model ({versus.name})."
+    yield Notice("no_gain", message, serious=True)
 
 
 def _reversed(ranking: Ranking) -> Iterator[Notice]:
@@ -46,8 +43,9 @@ def _reversed(ranking: Ranking) -> Iterator[Notice]:
 
 
 def _failed_incumbent(ranking: Ranking) -> Iterator[Notice]:
-    if any(each.name == ranking.incumbent for each in ranking.failed):
-        message = f"The incumbent, {ranking.incumbent}, failed and is not compared."
+    if ranking.incumbent is not None and all(row.name != ranking.incumbent for row in ranking.ranking):
+        how = "failed" if any(each.name == ranking.incumbent for each in ranking.failed) else "was dropped"
+        message = f"The incumbent, {ranking.incumbent}, {how} and is not compared."
         yield Notice("incumbent_failed", message, serious=True)
 
 
@@ -55,7 +53,7 @@ def near_perfect(
     ranking: Ranking, record: Record, importances: Sequence[Importance], confirmed: Collection[str]
 ) -> Iterator[Notice]:
     """Such a result is more often a leak, perhaps across columns, than an easy problem."""
-    row = ranking.row(ranking.shipped)
+    row = ranking.stored
     if (row.savings or 0) < NEAR_PERFECT_SAVINGS and (row.roc_auc or 0) < NEAR_PERFECT_AUC:
         return
     columns = [each.feature for each in importances if each.cost > 0.1 * importances[0].cost > 0]

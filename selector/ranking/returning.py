@@ -1,4 +1,4 @@
-"""Where the groups might return, as merchants do: what the stored model costs on new rows of known groups."""
+"""Where the folds keep together what might return, as merchants and copies of rows do: what knowing them is worth."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from selector.decision.crossfit import CandidateDecisions
 from selector.decision.returning import group_effects
 
 TOLERATED_SHORTFALL = 0.01
+FEWEST_COPIES = 0.02  # as a share of the rows
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,22 @@ class ReturningGroups:
     factors: np.ndarray | None  # by group and class; None if they do not help
 
 
-def returning_groups(candidate: CandidateDecisions, problem: Problem, folds: Folds) -> ReturningGroups:
-    """`problem` is over the judged slots."""
-    assert folds.groups is not None
+def returning_copies(candidate: CandidateDecisions, problem: Problem, folds: Folds) -> ReturningGroups | None:
+    """For folds that keep nothing together but copies. None unless their labels clearly say more than the model."""
+    if folds.units.max() + 1 > (1 - FEWEST_COPIES) * len(folds.units):
+        return None
+    found = returning_groups(candidate, problem, folds, folds.units)
+    gains = problem.weighted_costs(candidate.held_out.actions) - problem.weighted_costs(found.actions)
+    by_unit = np.bincount(folds.units[folds.rows], gains)
+    return found if found.factors is not None and by_unit.sum() > 2 * np.linalg.norm(by_unit) else None
+
+
+def returning_groups(
+    candidate: CandidateDecisions, problem: Problem, folds: Folds, groups: np.ndarray
+) -> ReturningGroups:
+    """`problem` is over the judged slots, and `groups` are by data row."""
     held_out, first = candidate.held_out, folds.judged_slots.start
-    effects = group_effects(held_out.probabilities, folds.groups[folds.rows[folds.judged_slots]], problem)
+    effects = group_effects(held_out.probabilities, groups[folds.rows[folds.judged_slots]], problem)
     probabilities, parts = adjusted(held_out.probabilities, effects.held_out), []
     for fold, policy in zip(folds.judged, candidate.fold_policies, strict=True):
         slots = slice(fold.start - first, fold.stop - first)

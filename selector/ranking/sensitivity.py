@@ -6,6 +6,7 @@ from selector.core.costs import regrets
 from selector.core.documents import frozen_list, frozen_matrix
 from selector.core.results.sensitivity import CandidateOverRatios, KeptThreshold, NearlyBest, Sensitivity
 from selector.core.sweep import counts_of_flags
+from selector.core.tally import ratio
 from selector.decision.what_if import MISS_FACTORS, STATED
 from selector.ranking.baselines import Baselines
 from selector.ranking.standings import Standings
@@ -17,6 +18,13 @@ def run_around(holds: np.ndarray, stated: int = STATED) -> tuple[int, int]:
     """The ends of the unbroken run of steps that includes the stated one."""
     breaks = np.flatnonzero(~holds)
     return int(max(breaks[breaks < stated], default=-1)) + 1, int(min(breaks[breaks > stated], default=len(holds))) - 1
+
+
+def nearly_best(behind: np.ndarray, avoidable: np.ndarray, stated: int) -> tuple[float, tuple[int, int]]:
+    """How many points of savings the stored model may be behind, and the steps over which it is no further."""
+    points = ratio(behind, np.abs(avoidable))
+    within = max(CLOSE, float(np.ceil(100 * points[stated] - 1e-9)) / 100)
+    return within, run_around(behind <= within * np.abs(avoidable) + 1e-12, stated)
 
 
 def sensitivity_of(standings: Standings, baselines: Baselines) -> Sensitivity | None:
@@ -45,9 +53,10 @@ def sensitivity_of(standings: Standings, baselines: Baselines) -> Sensitivity | 
     constant = np.min([cost(share * support) for share in shares], axis=0) if shares else None
     avoidable = (costs[winner] if constant is None else constant) - cost(support * [0, 1])
     first, last = run_around(np.array(leaders) == winner)
-    close = run_around(costs[winner] - np.min([costs[name] for name in eligible], axis=0) <= CLOSE * avoidable)
+    shipped = standings.shipped.name
+    within, close = nearly_best(costs[shipped] - np.min([costs[name] for name in eligible], axis=0), avoidable, STATED)
     as_given = {each.name for each in ordered if each.kind == "labels"}
-    kept = cost(what_ifs[winner].flagged[STATED])
+    kept = cost(what_ifs[shipped].flagged[STATED])
     half_and_double = [int(np.searchsorted(MISS_FACTORS, factor - 1e-9)) for factor in (0.5, 2)]
     return Sensitivity(
         ratios=frozen_list(ratios),
@@ -57,7 +66,7 @@ def sensitivity_of(standings: Standings, baselines: Baselines) -> Sensitivity | 
         holds_to=float(ratios[last]),
         below=leaders[first - 1] if first else None,
         above=leaders[last + 1] if last + 1 < len(ratios) else None,
-        close=NearlyBest(within=CLOSE, from_=float(ratios[close[0]]), to=float(ratios[close[1]])),
+        close=NearlyBest(within=within, from_=float(ratios[close[0]]), to=float(ratios[close[1]])),
         keeping_threshold=tuple(
             KeptThreshold(ratio=float(ratios[n]), cost=float(kept[n]), retuned=float(costs[leaders[n]][n]))
             for n in half_and_double

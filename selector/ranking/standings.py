@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from selector.config.candidates import PORTFOLIO_BLEND
+from selector.config.portfolios import PORTFOLIO_BLEND
 from selector.config.problem import build_problem
 from selector.config.schema import Config
 from selector.core.errors import RunError
@@ -14,7 +14,9 @@ from selector.core.problem import Problem
 from selector.core.record import Record
 from selector.decision.crossfit import CandidateDecisions, choose_trials, decide_folds, slot_problem
 from selector.decision.methods import Method, method_for
-from selector.ranking.returning import ReturningGroups, returning_groups
+from selector.ranking.blocks import choose_blocks
+from selector.ranking.bootstrap import Bootstrap, Resampled, lead
+from selector.ranking.returning import ReturningGroups, returning_copies, returning_groups
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,11 @@ class Standings:
     problem: Problem  # over the judged slots
     shipped: CandidateDecisions
     incumbent: CandidateDecisions | None
-    returning: ReturningGroups | None  # of the candidate to ship, where the groups of the split might return
+    returning: ReturningGroups | None  # of the candidate to ship, where groups or copies might return
+    dropped: Mapping[str, str]  # candidate -> reason
+    usual: CandidateDecisions | None  # the portfolio's blend, if it is stored unless another is clearly better
+    bootstrap: Bootstrap
+    drawn: Mapping[str, Resampled]  # each candidate's held-out decisions, resampled
 
     @property
     def winner(self) -> CandidateDecisions:
@@ -46,11 +52,13 @@ class Standings:
 def decide(record: Record, config: Config) -> Standings:
     folds = record.folds
     problem = slot_problem(build_problem(config, record.rows), folds)
-    decided, failed = _decide_each(record, config, problem)
+    decided, failed, dropped = _decide_each(record, config, problem)
     if not decided:
         raise RunError("every candidate failed:" + "".join(f"\n  {name}: {error}" for name, error in failed.items()))
     if config.ship in failed:
         raise RunError(f"{config.ship}, the candidate to ship, failed: {failed[config.ship]}")
+    if config.ship in dropped:
+        raise RunError(f"{config.ship}, the candidate to ship, was dropped: {dropped[config.ship]}")
 
     judged = problem.take(folds.judged_slots, folds.repeats)
 
@@ -59,7 +67,14 @@ def decide(record: Record, config: Config) -> Standings:
         return each.violation, for_ranking(float(judged.loss(judged.confusion(each.held_out.actions))))
 
     ordered = tuple(sorted(decided.values(), key=standing))
+    bootstrap = _bootstrap(record, judged, ordered[0], config.validation.seed)
+    drawn = {each.name: bootstrap.resample(each.held_out.actions) for each in ordered}
+    usual = decided.get(PORTFOLIO_BLEND) if config.has_portfolio_blend and config.ship is None else None
+    if usual and usual.violation > ordered[0].violation:
+        usual = None
     shipped = ordered[0] if config.ship is None else decided[config.ship]
+    if usual and lead(drawn[shipped.name], drawn[usual.name]).low <= 0:
+        shipped = usual
     if shipped.violation == np.inf:
         raise RunError(
             f"{shipped.name} is made elsewhere, so it cannot be stored as a monotone model. Ship a fitted one."
@@ -70,13 +85,41 @@ def decide(record: Record, config: Config) -> Standings:
         problem=judged,
         shipped=shipped,
         incumbent=None if config.incumbent is None else decided.get(config.incumbent),
-        returning=returning_groups(shipped, judged, folds) if record.split.mixed else None,
+        returning=_returning(record, config, shipped, judged),
+        dropped=dropped,
+        usual=usual,
+        bootstrap=bootstrap,
+        drawn=drawn,
     )
+
+
+def _returning(record: Record, config: Config, shipped: CandidateDecisions, judged: Problem) -> ReturningGroups | None:
+    folds, split = record.folds, record.split
+    if split.mixed and folds.groups is not None:
+        return returning_groups(shipped, judged, folds, folds.groups)
+    # A model that the user has named stays what it is, and so does one that comes with a guarantee.
+    is_free = shipped.name not in config.listed and not config.data.monotone and judged.goal.confidence is None
+    is_shuffled = not split.columns and not split.by_order
+    return returning_copies(shipped, judged, folds) if is_free and is_shuffled and record.features else None
+
+
+def _bootstrap(record: Record, judged: Problem, winner: CandidateDecisions, seed: int) -> Bootstrap:
+    folds = record.folds
+    rows = folds.rows[folds.judged_slots]
+    blocks = choose_blocks(
+        units=folds.units[rows],
+        by_time=folds.by_time or record.split.by_order,
+        groups=folds.groups[rows] if folds.by_time and folds.groups is not None else None,
+        costs=judged.weighted_costs(winner.held_out.actions),
+        seed=seed,
+    )
+    return Bootstrap(judged, blocks, seed)
 
 
 def _decide_each(
     record: Record, config: Config, problem: Problem
-) -> tuple[dict[str, CandidateDecisions], dict[str, str]]:
+) -> tuple[dict[str, CandidateDecisions], dict[str, str], dict[str, str]]:
+    """Those that have decisions, those that failed, and those that were dropped."""
     lineup = config.lineup
 
     def method(name: str) -> Method:
@@ -88,12 +131,12 @@ def _decide_each(
         for name, candidate in record.candidates.items()
         if name in lineup
     }
-    decided, failed = {}, {}
+    decided, failed, dropped = {}, {}, {}
     for name, candidate in lineup.items():
         wanted = candidate.blend or (name,)
         members = [choices[member] for member in wanted if member in choices]
         # The portfolio's blend makes do with the members it has; one the user wrote is what they wrote.
-        lenient = name == PORTFOLIO_BLEND and name not in config.listed
+        lenient = name == PORTFOLIO_BLEND and config.has_portfolio_blend
         is_unchecked = bool(config.data.monotone) and any(each.candidate.outside for each in members)
         if is_unchecked and name != config.incumbent:
             failed[name] = "set aside, since it cannot be monotone: its scores or decisions are made elsewhere"
@@ -101,11 +144,13 @@ def _decide_each(
             decided[name] = decide_folds(name, members, problem, record.folds, method(name))
             if is_unchecked:  # it is still compared with, but cannot win
                 decided[name] = replace(decided[name], violation=np.inf)
+        elif all(member in record.dropped for member in wanted if member not in choices):
+            dropped[name] = "its members were dropped" if candidate.blend else record.dropped[name]
         elif candidate.blend:
-            lacking = next(member for member in wanted if member not in choices)
+            lacking = next(member for member in wanted if member not in choices and member not in record.dropped)
             failed[name] = f"its member {lacking} failed" + (
                 f" ({record.failed[lacking]})" if lacking in record.failed else ""
             )
         else:
             failed[name] = record.failed.get(name, "the record holds no scores for it")
-    return decided, failed
+    return decided, failed, dropped

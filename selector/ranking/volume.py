@@ -1,4 +1,4 @@
-"""The winner's figures for one period of the reader's work."""
+"""The stored model's figures for one period of the reader's work."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ def per_period(report: Report, standings: Standings, estimate: Estimate, gain: G
     if report.volume is None:
         return None
     volume, problem = report.volume, standings.problem
-    counts = problem.counts(standings.winner.held_out.actions) * volume / problem.support.sum()
+    counts = problem.counts(standings.shipped.held_out.actions) * volume / problem.support.sum()
     right = problem.actions.right
     saving = None
     if gain and problem.goal.metric == "cost":

@@ -19,7 +19,7 @@ def ratio_chart(results: Results) -> Chart | None:
     if not (found := results.sensitivity):
         return None
     ratios, by_name = found.ratios, {each.name: each for each in found.candidates}
-    names = list(dict.fromkeys([results.winner, found.below, found.above, *by_name]))
+    names = list(dict.fromkeys([results.shipped, results.winner, found.below, found.above, *by_name]))
     lines = [
         Series(name, ratios, by_name[name].cost, f"s{n}")
         for n, name in enumerate([name for name in names if name][:MOST_LINES])
@@ -38,22 +38,22 @@ def ratio_chart(results: Results) -> Chart | None:
 
 
 def decision_charts(results: Results) -> list[Chart]:
-    curves, winner, charts = results.curves, results.ranking[0], []
-    if (by_threshold := curves.by_threshold) and winner.threshold is not None:
+    curves, stored, charts = results.curves, results.stored, []
+    if (by_threshold := curves.by_threshold) and stored.threshold is not None:
         constant = results.yardstick.cost if results.yardstick else None
         lines = [
             Series("no model", [0, 1], [constant] * 2, "guide"),
-            Series(winner.name, by_threshold.threshold, by_threshold.cost, "s0"),
-            Series("chosen", [winner.threshold], [winner.cost], "mark"),
+            Series(stored.name, by_threshold.threshold, by_threshold.cost, "s0"),
+            Series("chosen", [stored.threshold], [stored.cost], "mark"),
         ]
         caption = "A flat valley means that the exact threshold matters little."
         charts.append(chart("Cost against threshold", caption, Axis("Threshold", (0, 1)), Axis("Cost a row"), lines))
-    if (by_flags := curves.by_flags) and winner.savings is not None and winner.flagged is not None:
-        saved = [each for each in (*by_flags.savings, winner.savings) if each is not None]
+    if (by_flags := curves.by_flags) and stored.savings is not None and stored.flagged is not None:
+        saved = [each for each in (*by_flags.savings, stored.savings) if each is not None]
         rows, best = results.data.judged_rows, max(*saved, 0.1)
         lines = [
-            Series(winner.name, by_flags.flagged, by_flags.savings, "s0"),
-            Series("chosen", [winner.flagged * rows], [winner.savings], "mark"),
+            Series(stored.name, by_flags.flagged, by_flags.savings, "s0"),
+            Series("chosen", [stored.flagged * rows], [stored.savings], "mark"),
         ]
         span = (max(min(saved), -best), best * 1.1)
         savings = Axis("Savings", span, label=lambda value: percent(value, 0))
@@ -78,7 +78,7 @@ def decision_charts(results: Results) -> list[Chart]:
     found = curves.calibration
     lines = [
         Series("perfect", [0, 1], [0, 1], "guide"),
-        Series(winner.name, found.predicted, found.observed, "s0 dotted"),
+        Series(stored.name, found.predicted, found.observed, "s0 dotted"),
     ]
     what = "Predicted probability" if results.positive else "Probability of the likeliest class"
     caption = "On the diagonal, the probabilities can be taken at their word."

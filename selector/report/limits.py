@@ -23,17 +23,17 @@ def constraint_text(constraint: ConstraintFigures) -> str:
 
 
 def about_constraints(results: Results) -> Iterator[str]:
-    winner = results.ranking[0]
-    if not winner.constraints:
+    stored = results.stored
+    if not stored.constraints:
         return
-    yield f"On held-out rows: {'; '.join(map(constraint_text, winner.constraints))}."
-    if not winner.feasible:
+    yield f"On held-out rows: {'; '.join(map(constraint_text, stored.constraints))}."
+    if not stored.feasible:
         return
     if results.confidence:
         sure = f"{100 * results.confidence:g}%"
         yield f"The rule keeps a margin, so that each holds on new data with {sure} confidence."
         return
-    known = sorted((each.chance, _subject(each)) for each in winner.constraints if each.chance is not None)
+    known = sorted((each.chance, _subject(each)) for each in stored.constraints if each.chance is not None)
     chances = ", ".join(f"{subject} {_chance(chance)}" for chance, subject in known[:MOST_LIMITS])
     yield "Constraints hold on average, not in every batch." + (
         f" The chance of holding on new data: {chances}. `constraints.confidence` raises it." if chances else ""

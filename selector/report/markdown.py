@@ -4,7 +4,7 @@ from selector.core.results.run import Results
 from selector.report import tables
 from selector.report.text import markdown_text as text
 from selector.report.text import number
-from selector.report.verdict import about_assumptions, about_sensitivity, about_tuning, verdict
+from selector.report.verdict import about_assumptions, about_sensitivity, about_tuning, about_words, verdict
 
 _WRAPPERS = {"alert": "> **Warning:** {}", "lead": "**{}**", "plain": "{}"}
 WIDEST_MATRIX = 12
@@ -21,11 +21,12 @@ def _section(title: str, items: list[str]) -> list[str]:
 
 
 def markdown(results: Results) -> str:
-    winner, data = results.ranking[0], results.data
+    stored, data = results.stored, results.data
     small = max(len(results.classes), len(results.actions)) <= WIDEST_MATRIX
     features = [f"{each.feature}: {number(each.cost)}" for each in results.explanation.importances[:8]]
     problems = [each.message for each in results.warnings if not each.serious]
     problems += [f"{each.name} failed: {each.error}" for each in results.failed]
+    problems += [f"{each.name} is not ranked: {each.reason}." for each in results.dropped]
     searches = [
         f"{row.name}: trial {row.search.best_trial} of {len(row.search.trials)}, {row.search.best_params}"
         for row in results.ranking
@@ -37,12 +38,13 @@ def markdown(results: Results) -> str:
         *(_WRAPPERS[sentence.tone].format(text(sentence.text)) for sentence in verdict(results)),
         "## Leaderboard",
         _table(tables.leaderboard(results, wide=True), 2),
-        f"## Held-out decisions of {text(winner.name)}",
-        _table(tables.confusion(winner), 1) if small else _table(tables.dearest_mistakes(winner), 2),
-        _table(tables.class_metrics(winner), 1),
+        f"## Held-out decisions of {text(stored.name)}",
+        _table(tables.confusion(stored), 1) if small else _table(tables.dearest_mistakes(stored), 2),
+        _table(tables.class_metrics(stored), 1),
         *_section("If the costs are off", about_sensitivity(results) + about_assumptions(results)),
         *_section("What the tuning bought", about_tuning(results)),
         *_section("Added cost a row when a feature is shuffled", features),
+        *_section("Telling words", about_words(results)),
         *_section("Searches", searches),
         *_section("Warnings and failures", problems),
         text(f"{data.rows:,} rows, {data.folds} folds, data fingerprint {data.fingerprint}; {versions}."),

@@ -76,9 +76,8 @@ def page(results: Results) -> str:
         .get_template("report.html")
         .render(
             results=results,
-            winner=ranking[0],
-            shipped=results.row(results.shipped),
-            others=ranking[1:detailed],
+            shipped=results.stored,
+            others=[row for row in ranking if row.name != results.shipped][: max(detailed - 1, 0)],
             verdict=verdict.verdict(results),
             sensitivity=verdict.about_sensitivity(results),
             assumptions=verdict.about_assumptions(results),
@@ -93,6 +92,7 @@ def page(results: Results) -> str:
             ],
             importances=[(each.feature, each.cost) for each in results.explanation.importances[:MOST_BARS]],
             coefficients=_coefficients(results)[:MOST_BARS],
+            words=tables.telling_words(results),
             config=yaml_text(results.config)[:50_000],
         )
     )

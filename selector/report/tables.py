@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from selector.core.results.figures import Baseline, Figures, MatrixRanking, RankedFigures
 from selector.core.results.ranking import RankedCandidate, Ranking
+from selector.core.results.run import Results
 from selector.report.text import METRIC_NAMES, count, number, percent, score, short
 
 Row = RankedFigures | Baseline
@@ -127,3 +128,12 @@ def class_metrics(figures: Figures) -> list[list[str]]:
         for name, each in [*figures.per_class.items(), *averages.items()]
     ]
     return [["Class", "Precision", "Recall", "F1", "F-beta", "Rows"], *rows]
+
+
+def telling_words(results: Results) -> dict[str, list[list[str]]]:
+    """A table for each text column."""
+    found: dict[str, list[list[str]]] = {}
+    for each in results.explanation.words:
+        rows = found.setdefault(each.feature, [["Word", "Points to", "Rows", "Of that class"]])
+        rows.append([each.word, each.class_, f"{each.rows:,}", percent(each.share, 0)])
+    return found

@@ -12,14 +12,16 @@ from rich.text import Text
 
 from selector.core.documents import json_text
 from selector.core.notices import Note, Notice
+from selector.core.progress import Progress
 from selector.core.results.evaluation import Evaluation
 from selector.core.results.figures import Figures, MatrixRanking
 from selector.core.results.run import Results
 from selector.report import tables
 from selector.report.limits import constraint_text
 from selector.report.text import METRIC_NAMES, number, percent, printable, score, short
-from selector.report.verdict import about_assumptions, about_sensitivity, verdict
+from selector.report.verdict import about_assumptions, about_sensitivity, about_words, verdict
 
+FIRST_LINE_SECONDS, LINE_SECONDS = 3, 10
 _STYLES = {"alert": "bold red", "lead": "bold", "plain": ""}
 
 
@@ -65,16 +67,17 @@ def show_problems(results: Results, already: Collection[str]) -> None:
 
 
 @contextmanager
-def progress(most: int) -> Iterator[Callable[[], None]]:
+def progress(most: int) -> Iterator[Callable[[Progress], None]]:
     """A counter on a terminal, and a line now and then in a log. No thread, since workers are forked."""
-    live, done, shown = sys.stderr.isatty(), 0, time.monotonic()
+    live, next_line = sys.stderr.isatty(), time.monotonic() + FIRST_LINE_SECONDS
 
-    def advance() -> None:
-        nonlocal done, shown
-        done = min(done + 1, most)
-        if live or time.monotonic() > shown + 10:
-            shown = time.monotonic()
-            print(f"  {done:,} of at most {most:,} fits", end="\r" if live else "\n", file=sys.stderr, flush=True)
+    def advance(now: Progress) -> None:
+        nonlocal next_line
+        if live or time.monotonic() > next_line:
+            next_line = time.monotonic() + LINE_SECONDS
+            left = "" if now.seconds_left is None else f", about {_duration(now.seconds_left)} left"
+            line = f"  {now.done:,} of {now.expected:,} fits{left}"
+            print(f"{line:50}\r" if live else f"{line}\n", end="", file=sys.stderr, flush=True)
 
     if most:
         aside(f"Cross-validating: up to {most:,} fits")
@@ -83,6 +86,10 @@ def progress(most: int) -> Iterator[Callable[[], None]]:
     finally:
         if live:
             print(" " * 50, end="\r", file=sys.stderr)
+
+
+def _duration(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 100 else f"{seconds / 60:.0f} min"
 
 
 def _table(rows: list[list[str]], text_columns: int) -> None:
@@ -117,9 +124,13 @@ def show_run(results: Results) -> None:
     _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
     for failure in results.failed:
         _sentence(f"Not ranked: {failure.name} failed.")
+    for each in results.dropped:
+        _sentence(f"Not ranked: {each.name}; {each.reason}.")
+    for text in about_words(results):
+        _sentence(text)
     repeats = results.data.repeats
     means = f" (mean of {repeats} repeats)" if repeats > 1 else ""
-    _matrix(results.ranking[0], f"{results.winner} on held-out rows{means}")
+    _matrix(results.stored, f"{results.shipped} on held-out rows{means}")
 
 
 def show_scores(results: MatrixRanking) -> None:

@@ -11,6 +11,7 @@ from selector.report.limits import about_constraints, about_limits, constraint_t
 from selector.report.text import METRIC_NAMES, money, number, percent, score, short
 
 MOST_ACTIONS = 8
+MOST_WORDS, MOST_WORD_LISTS = 8, 6
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,12 @@ def _rule(results: Results, row: RankedCandidate) -> str:
 
 
 def _headline(results: Results) -> str:
-    row, estimate, metric = results.ranking[0], results.estimate, results.rank_by
+    row, estimate, metric = results.stored, results.estimate, results.rank_by
     opening = f"Keep {row.name}, the incumbent" if results.incumbent == row.name else f"Use {row.name}"
     if not row.feasible or (results.versus_constant and not results.versus_constant.beaten):
-        opening = f"The best tried is {row.name}"
+        opening = f"The best tried is {row.name}" if row.rank == 1 else f"The stored model is {row.name}"
+    elif results.versus_incumbent and results.versus_incumbent.value < 0:
+        opening = f"The stored model is {row.name}"
     opening += f", {_rule(results, row)}"
     span = f"(95% interval {number(estimate.low)} to {number(estimate.high)})"
     cost = f"a cost of {money(estimate.cost, results.unit)} a row"
@@ -91,6 +94,11 @@ def _against_incumbent(results: Results, gain: Gain) -> str:
 def _split(results: Results) -> Iterator[str]:
     """Only what selector chose by itself needs saying."""
     split = results.split
+    if results.returning and not split.group:
+        yield (
+            "Many rows are copies of others, and these figures are for rows that are not. If new rows are copies as "
+            f"often, expect about {money(results.returning.cost, results.unit)} a row. The stored model serves both."
+        )
     if not split.automatic:
         return
     if split.group:
@@ -146,6 +154,12 @@ def _sureness(results: Results) -> Iterator[str]:
     winner, *others = results.ranking
     if not others:
         return
+    if results.blend_by_default and results.shipped != winner.name:
+        yield (
+            f"{winner.name} ranks first, but not clearly ahead of {results.shipped} ({_gap(results)}). The blend is "
+            "stored, since so small a lead is mostly luck."
+        )
+        return
     chance = f"{percent(winner.p_best, 0)} likely to be the best"
     if results.clearly_ahead:
         yield f"{winner.name} is clearly ahead: {chance}."
@@ -172,15 +186,15 @@ def _monotone(results: Results) -> Iterator[str]:
         yield f"The stored model's probability of {results.positive} {', and '.join(parts)}."
 
 
+def _gap(results: Results) -> str:
+    gap = results.stored.behind_winner
+    span = f"95% interval {number(gap.low)} to {number(gap.high)}"
+    return f"by {number(gap.value)} in {METRIC_NAMES[results.rank_by]}, {span}"
+
+
 def _shipping(results: Results) -> Iterator[str]:
-    if results.shipped != results.winner:
-        row = results.row(results.shipped)
-        gap = row.behind_winner
-        yield (
-            f"The stored model is {row.name}, as `ship` asks, {_rule(results, row)}. It costs "
-            f"{money(row.cost, results.unit)} a row, and is {number(gap.value)} behind the winner in "
-            f"{METRIC_NAMES[results.rank_by]} ({number(gap.low)} to {number(gap.high)})."
-        )
+    if results.shipped != results.winner and not results.blend_by_default:
+        yield f"{results.shipped} is stored as `ship` asks. The winner, {results.winner}, leads it ({_gap(results)})."
     if holdout := results.holdout:
         low, high = holdout.interval
         yield (
@@ -200,7 +214,8 @@ def about_sensitivity(results: Results) -> list[str]:
         if low == high
         else f"stays the winner for ratios from {short(low)} to {short(high)}"
     )
-    text = f"You put a miss at {short(found.ratios[found.stated])} times a false alarm. {results.winner} {holds}"
+    opening = f"You put a miss at {short(found.ratios[found.stated])} times a false alarm."
+    text = f"{opening} {results.winner} {holds}"
     sides = {"below": found.below, "above": found.above}
     others = [f"{side} that, {name} takes over" for side, name in sides.items() if name]
     if found.below and found.below == found.above:
@@ -212,9 +227,11 @@ def about_sensitivity(results: Results) -> list[str]:
         for how, each in zip(("half", "double"), found.keeping_threshold, strict=True)
     ]
     text += f"; {'; '.join(others)}." if others else ", the whole range tried."
-    if (close.from_, close.to) != (low, high):
-        points = short(100 * close.within)
-        text += f" From {short(close.from_)} to {short(close.to)}, its savings are within {points} points of the best."
+    span, points = f"From {short(close.from_)} to {short(close.to)}", short(100 * close.within)
+    if results.shipped != results.winner:
+        text = f"{opening} {span}, the savings of {results.shipped} are within {points} points of the best."
+    elif (close.from_, close.to) != (low, high):
+        text += f" {span}, its savings are within {points} points of the best."
     return [text, *kept]
 
 
@@ -223,7 +240,7 @@ def about_assumptions(results: Results) -> list[str]:
     for each in results.assumptions:
         ends = (each.holds_from, each.holds_to)
         span = "only at about that figure" if ends[0] == ends[1] else f"from {short(ends[0])} to {short(ends[1])}"
-        text = f"You assume {each.name} = {short(each.value)}. {results.winner} stays the best choice, or within "
+        text = f"You assume {each.name} = {short(each.value)}. {results.shipped} stays the best choice, or within "
         text += f"{short(100 * each.within)} points of savings of it, {span}"
         text += ", the whole range tried." if ends == (each.values[0], each.values[-1]) else "."
         for error in each.errors:
@@ -236,13 +253,13 @@ def about_assumptions(results: Results) -> list[str]:
 
 
 def about_tuning(results: Results) -> list[str]:
-    sentences, winner = [], results.ranking[0]
+    sentences, stored = [], results.stored
     if habit := results.habit:
         how = "at a threshold of 0.5" if results.positive else "taking the likeliest class"
         sentences.append(
             f"Accuracy would have picked {habit.name}, {how}: {percent(habit.accuracy)} right, at a cost of "
-            f"{money(habit.cost, results.unit)} a row. {winner.name} is {percent(winner.accuracy)} right, at "
-            f"{money(winner.cost, results.unit)}."
+            f"{money(habit.cost, results.unit)} a row. {stored.name} is {percent(stored.accuracy)} right, at "
+            f"{money(stored.cost, results.unit)}."
         )
     best = results.best_by
     if len(set(best.values())) > 1:
@@ -251,3 +268,13 @@ def about_tuning(results: Results) -> list[str]:
     elif results.ranking[1:]:
         sentences.append(f"Cost, accuracy, F1 and F-beta all put {best['cost']} first.")
     return sentences
+
+
+def about_words(results: Results) -> list[str]:
+    by_side: dict[tuple[str, str], list[str]] = {}
+    for each in results.explanation.words:
+        by_side.setdefault((each.feature, each.class_), []).append(each.word)
+    return [
+        f"In {feature!r}, these point to {label}: {', '.join(map(repr, words[:MOST_WORDS]))}."
+        for (feature, label), words in list(by_side.items())[:MOST_WORD_LISTS]
+    ]

@@ -43,6 +43,7 @@ class _Index:
     split: Split
     candidates: tuple[_Candidate, ...]
     failed: Mapping[str, str]
+    dropped: Mapping[str, str]
     features: tuple[str, ...]
     shuffled: tuple[tuple[str, ...], ...]
 
@@ -84,6 +85,7 @@ def _index(record: Record) -> _Index:
             for each in record.candidates.values()
         ),
         failed=record.failed,
+        dropped=record.dropped,
         features=record.features,
         shuffled=tuple(tuple(by_member) for by_member in record.shuffled),
     )
@@ -124,4 +126,4 @@ def _record(arrays: Mapping[str, np.ndarray]) -> Record:
         }
         for fold, names in enumerate(index.shuffled)
     )
-    return Record(rows, folds, candidates, index.failed, index.features, shuffled, index.split)
+    return Record(rows, folds, candidates, index.failed, index.features, shuffled, index.split, index.dropped)

@@ -1,7 +1,7 @@
 """Column types as plain data, and the arrays that a table becomes under them."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -14,18 +14,20 @@ from selector.tables.affixes import Affixes
 from selector.tables.numbers import NO_VALUE
 from selector.tables.spans import Span
 from selector.tables.table import Table
+from selector.tables.texts import Texts
 
 UNSEEN = -1
+Parts = Mapping[str, np.ndarray]  # the numbers that stand for a text, by name
 
 
 @dataclass(frozen=True)
 class Column:
-    """`unused` columns (free text, constants) reach only models that take the DataFrame as read."""
+    """`unused` columns (constants, lists) reach only models that take the DataFrame as read."""
 
     name: str
-    kind: Literal["number", "boolean", "category", "date", "unused"]
+    kind: Literal["number", "boolean", "category", "date", "text", "unused"]
     levels: tuple[str, ...] = ()  # a category's values; '' stands for no value
-    parts: tuple[str, ...] = ()  # the numbers a date becomes
+    parts: tuple[str, ...] = ()  # the numbers that a date becomes, or a text once it is scored
     date_order: str | None = None
     missing: tuple[str, ...] = ()  # words that stood among the numbers in training
     apart: tuple[str, ...] = ()  # levels, in plain spelling, that keep their case
@@ -41,7 +43,7 @@ class Column:
 
     @property
     def number_names(self) -> list[str]:
-        if self.kind == "date":
+        if self.kind in ("date", "text"):
             return [f"{self.name} ({part})" for part in self.parts]
         return [self.name] if self.kind in ("number", "boolean") else []
 
@@ -76,6 +78,7 @@ class Features:
     codes: np.ndarray
     frame: pd.DataFrame | None = None  # as read; kept only if a candidate asks for it
     sparse: Any = None  # a SciPy matrix that stands in for the columns
+    texts: Mapping[str, Texts] = field(default_factory=dict)  # by column
 
     @classmethod
     def allocate(cls, columns: Sequence[Column], rows: int) -> "Features":
@@ -87,6 +90,10 @@ class Features:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def used(self) -> list[Column]:
+        return [column for column in self.columns if column.kind != "unused"]
 
     @property
     def categories(self) -> list[Column]:
@@ -101,12 +108,12 @@ class Features:
         return [name for column in self.columns for name in column.number_names]
 
     def blocks(self) -> list[tuple[Column, np.ndarray]]:
-        """Each used column with a view of its part of `numbers` or `codes`."""
+        """Each column that has a part of `numbers` or `codes`, with a view of it."""
         found, number, category = [], 0, 0
         for column in self.columns:
             if column.kind == "category":
                 found.append((column, self.codes[:, category : (category := category + 1)]))
-            elif column.kind != "unused":
+            elif column.number_names:
                 found.append((column, self.numbers[:, number : (number := number + len(column.number_names))]))
         return found
 
@@ -117,12 +124,25 @@ class Features:
         blocks = {column.name: block for column, block in self.blocks()}
         for column, block in kept.blocks():
             block[:] = blocks[column.name]
-        return kept
+        return replace(kept, texts={name: texts for name, texts in self.texts.items() if name not in names})
+
+    def with_parts(self, by_column: Mapping[str, Parts]) -> "Features":
+        """With numbers for these text columns."""
+        if not any(by_column.values()):
+            return self
+        columns = [replace(each, parts=tuple(by_column.get(each.name, each.parts))) for each in self.columns]
+        blocks = {column.name: block for column, block in self.blocks()}
+        blocks |= {name: np.column_stack(list(parts.values())) for name, parts in by_column.items() if parts}
+        scored = Features.allocate(columns, len(self))
+        for column, block in scored.blocks():
+            block[:] = blocks[column.name]
+        return replace(scored, frame=self.frame, texts=self.texts)
 
     def take(self, rows: np.ndarray) -> "Features":
         frame = None if self.frame is None else self.frame.iloc[rows].reset_index(drop=True)
         sparse = None if self.sparse is None else self.sparse[rows]
-        return Features(self.columns, self.numbers[rows], self.codes[rows], frame, sparse)
+        texts = {name: each.take(rows) for name, each in self.texts.items()}
+        return Features(self.columns, self.numbers[rows], self.codes[rows], frame, sparse, texts)
 
 
 def stray_notice(table: Table, column: Column, strays: np.ndarray) -> Notice:

@@ -20,6 +20,7 @@ from selector.tables.numbers import parse_numbers
 from selector.tables.screening import ID_LIKE, NESTED, reason_to_leave_out, varies
 from selector.tables.spans import Span
 from selector.tables.table import Table, as_text, is_text, matches
+from selector.tables.texts import Texts, is_free_text
 from selector.tables.threads import by_column
 from selector.tables.typed import first_value
 
@@ -35,6 +36,7 @@ class _Read:
     values: np.ndarray
     strays: np.ndarray  # rows
     merged: Sequence[str] = ()  # spellings that count as one, as an example
+    texts: Texts | None = None
 
 
 def infer_features(
@@ -47,6 +49,7 @@ def infer_features(
     """The features, the columns left out with the reason for each, and notices about how cells were read."""
     typed, left_out, notices = [], {}, []
     merged: dict[str, list[str]] = {}
+    texts: dict[str, Texts] = {}
 
     def read_and_screen(name: str) -> tuple[_Read | None, str | None]:
         if name not in keep and _is_nested(table, name):
@@ -62,15 +65,16 @@ def infer_features(
             continue
         typed.append((read.column, read.values))
         notices += [stray_notice(table, read.column, read.strays)] if len(read.strays) else []
+        texts |= {name: read.texts} if read.texts else {}
         merged |= {name: list(read.merged)} if read.merged else {}
     if merged:
         notices.append(merged_note(merged, f"If case matters, give the column the type `{EXACT}` under `data.types`."))
     features = Features.allocate([column for column, _ in typed], len(table))
     for _, block in reversed(features.blocks()):
-        while (entry := typed.pop())[0].kind == "unused":  # popping frees each column once it is copied
+        while (entry := typed.pop())[0].kind in ("unused", "text"):  # popping frees each column once it is copied
             pass
         block[:] = entry[1].reshape(block.shape)
-    return replace(features, sparse=table.sparse), left_out, notices
+    return replace(features, sparse=table.sparse, texts=texts), left_out, notices
 
 
 def _is_nested(table: Table, name: str) -> bool:
@@ -89,6 +93,10 @@ def _read(table: Table, name: str, stated: str | None, choose_apart: ChooseApart
         if stated or kind != "number" or _are_remarks(table, read):
             return _unless_unreadable(read, table)
     spellings = Spellings.of(table, name)
+    if stated == "text" or (stated is None and is_free_text(spellings)):
+        texts = Texts.of(spellings)
+        column = Column(name, "text", had_blanks="" in texts.distinct)
+        return _Read(column, np.where(texts.blank, np.nan, texts.codes), np.array([], int), texts=texts)
     apart = spellings.variants if kind == EXACT else choose_apart(spellings) if spellings.variants else ()
     codes, levels = spellings.levels(apart)
     column = Column(name, "category", tuple(levels), apart=tuple(sorted(apart)))

@@ -10,12 +10,13 @@ from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.core.notices import Notice
 from selector.tables.affixes import without_affixes
-from selector.tables.categories import category_levels
+from selector.tables.categories import Spellings, category_levels
 from selector.tables.dates import date_part, parse_dates
 from selector.tables.durations import parse_durations
 from selector.tables.features import UNSEEN, Column, Features
 from selector.tables.numbers import ERRORS, INFINITIES, NO_VALUE, among, distinct, parse_numbers
 from selector.tables.table import Table, as_text, is_text
+from selector.tables.texts import Texts
 
 FEWEST_TO_REFUSE = 5  # stray values; under this, the column cannot be said to hold another type
 MOST_COLUMNS = 12  # in one message
@@ -60,14 +61,19 @@ class Oddities:
 def read_features(table: Table, columns: Sequence[Column], oddities: Oddities) -> Features:
     features = Features.allocate(columns, len(table))
     is_empty = np.full(len(table), all(column.kind != "unused" for column in columns) and bool(columns))
-    for column, block in features.blocks():
-        read = _read_category if column.kind == "category" else _read_number
-        blank = read(table, column, block, oddities)
+    blocks, texts = {column.name: block for column, block in features.blocks()}, {}
+    for column in features.used:
+        if column.kind == "text":
+            texts[column.name] = Texts.of(Spellings.of(table, column.name))
+            blank = texts[column.name].blank
+        else:
+            read = _read_category if column.kind == "category" else _read_number
+            blank = read(table, column, blocks[column.name], oddities)
         if blank.any():
             _count_blanks(table, column, np.flatnonzero(blank), oddities)
         is_empty &= blank
     oddities.add(NO_FEATURES, table, "", np.flatnonzero(is_empty))
-    return replace(features, sparse=table.sparse)
+    return replace(features, sparse=table.sparse, texts=texts)
 
 
 def _read_category(table: Table, column: Column, block: np.ndarray, oddities: Oddities) -> np.ndarray:

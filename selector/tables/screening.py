@@ -1,4 +1,4 @@
-"""Columns that are no features: ids, constants and free text."""
+"""Columns that are no features: ids and constants."""
 
 import re
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from selector.tables.features import Column
 
-ID_LIKE, CONSTANT, FREE_TEXT, NESTED = "id_like", "constant", "free_text", "nested"
+ID_LIKE, CONSTANT, NESTED = "id_like", "constant", "nested"
 FEWEST_ROWS = 20
 _SAMPLE = 2000
 # An index of something is a measurement, unless that something is the row.
@@ -42,8 +42,6 @@ def reason_to_leave_out(column: Column, values: np.ndarray) -> str | None:
 def _of_category(column: Column, codes: np.ndarray) -> str | None:
     filled = len(codes) - (np.sum(codes == column.levels.index("")) if "" in column.levels else 0)
     share = len(column.levels) / filled if filled >= FEWEST_ROWS else 0.0
-    if share > 0.3 and np.mean([level.count(" ") for level in column.levels[:_SAMPLE]]) >= 3:
-        return FREE_TEXT
     return ID_LIKE if share > (0.3 if is_named_like_id(column.name) else 0.9) else None
 
 

@@ -18,14 +18,13 @@ from selector.data.feature_choice import DROPPED, LEAK, Roles, choose_features
 from selector.data.target import labelled_rows
 from selector.tables.locations import STANDARD_INPUT
 from selector.tables.reading import Stored, read_table
-from selector.tables.screening import CONSTANT, FREE_TEXT, ID_LIKE, NESTED
+from selector.tables.screening import CONSTANT, ID_LIKE, NESTED
 from selector.workflows.given_data import GivenData
 
 SCHEMA_FILE = "selector.schema.json"
 _REASONS = {
     ID_LIKE: "looks like an id",
     CONSTANT: "never changes",
-    FREE_TEXT: "free text",
     NESTED: "holds lists",
     LEAK: "gives the target away; keep it only if it is known when deciding",
     DROPPED: "has no values in this file, or in one of these files",
@@ -41,7 +40,7 @@ def starter_config(data: GivenData, target: str, positive: str | None, out: Path
     defaults = Config(data=Data(target=target, drop=tuple(table.unusable)), rank_by="f1")
     chosen = choose_features(table.take(rows), defaults, truth, Roles(target), split=None)
     drop = {name: _REASONS[reason] for name, reason in chosen.left_out.items() if reason in _REASONS}
-    if not chosen.features.blocks():  # the run then says what is wrong
+    if not chosen.features.used:  # the run then says what is wrong
         drop = {name: why for name, why in drop.items() if chosen.left_out[name] != LEAK}
 
     lines = [

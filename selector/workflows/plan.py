@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow
 
 from selector.config.candidates import Candidate
+from selector.config.portfolios import MOST_REPEATS, REPEATED_ROWS
 from selector.config.schema import Config, Data
 from selector.config.source import Source
 from selector.core import limits
@@ -25,6 +26,7 @@ from selector.data.folds import holdout_rows, make_folds
 from selector.decision.confidence import require_enough_rows
 from selector.decision.crossfit import slot_problem
 from selector.decision.methods import method_for
+from selector.learners.catalogue import missing_extra
 from selector.learners.encoding import Encoding, widest
 from selector.learners.user_code import local_modules
 from selector.tables.files import Layout
@@ -49,6 +51,7 @@ class Plan:
     set_aside: dict[str, str]  # candidate -> why it is not fitted
     notices: tuple[Notice, ...]
     inputs: tuple[Path, ...]  # the files that it reads
+    started: float  # on the monotonic clock
 
     @property
     def confirmed(self) -> set[str]:
@@ -67,7 +70,7 @@ class Plan:
         counts = ", ".join(
             f"{name} {count:,}" for name, count in zip(data.classes.names, data.problem.class_rows, strict=True)
         )
-        kinds = Counter(column.kind for column, _ in data.features.blocks())
+        kinds = Counter(column.kind for column in data.features.used)
         by = " and".join(f" by {role} ({name})" for role, name in data.split.columns.items())
         by += " by stretches of rows" * data.split.by_order + ", chosen from the data" * data.split.automatic
         return [
@@ -99,11 +102,13 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
         del table
         pyarrow.default_memory_pool().release_unused()  # before workers are forked
 
-        recipes = {}
+        recipes, lacking = {}, {}
         for name, candidate in config.lineup.items():
             outside = dataset.outside[name][0] if name in dataset.outside else None
             method_for(name, config, dataset.problem, outside)  # refuses a tuner that does not suit the problem
-            if candidate.kind == "model":
+            if name not in config.listed and name not in config.needed and (extra := missing_extra(name)):
+                lacking[name] = f"it needs `pip install {extra}`"
+            elif candidate.kind == "model":
                 recipes[name] = _recipe(name, candidate, dataset, source)
         set_aside = _not_monotone(recipes) if dataset.features.has_directions else {}
         recipes = {name: each for name, each in recipes.items() if name not in set_aside}
@@ -118,7 +123,7 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             holdout=holdout,
             folds=folds,
             recipes=recipes,
-            set_aside=set_aside,
+            set_aside=set_aside | lacking,
             notices=(
                 *about_reading,
                 *about_classes,
@@ -128,6 +133,7 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
                 *_unweighted(recipes, dataset),
             ),
             inputs=_inputs(source, config, recipes, reads_data=data is None),
+            started=source.opened,
         )
 
 
@@ -153,11 +159,11 @@ def _inputs(
 
 
 def _with_default_repeats(config: Config, dataset: Dataset) -> Config:
-    """On small data, one split is too noisy to choose well among the portfolio, and more are cheap."""
-    validation, rows = config.validation, len(dataset)
+    """On small data one split is noisy, and more are cheap."""
+    validation = config.validation
     if config.listed or "repeats" in validation.model_fields_set or dataset.split.time or dataset.split.fold:
         return config
-    repeats = 4 if rows <= 3000 else 2 if rows <= 6000 else 1
+    repeats = int(np.clip(REPEATED_ROWS[config.effort] // len(dataset), 1, MOST_REPEATS))
     return config.model_copy(update={"validation": validation.model_copy(update={"repeats": repeats})})
 
 
@@ -203,7 +209,7 @@ def _recipe(name: str, candidate: Candidate, dataset: Dataset, source: Source) -
 
     recipe, space = build_recipe(name, candidate, dataset.classes, source.folder)
     features = dataset.features
-    if features.sparse is None and not (features.blocks() if recipe.encoding else features.columns):
+    if features.sparse is None and not (features.used if recipe.encoding else features.columns):
         raise InputError(
             f"no feature is left to learn from; left out: {listing(dataset.left_out) or 'none'}. Put a column back "
             "with `data.keep`, or rank only `scores` and `labels`.",

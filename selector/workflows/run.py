@@ -9,15 +9,19 @@ from pathlib import Path
 import pandas as pd
 
 from selector.config.writing import yaml_text
+from selector.core.progress import Progress
 from selector.core.record import CandidateScores, Record, TrialScores
 from selector.core.results.run import Results
 from selector.core.threads import one_thread_for_algebra
 from selector.fitting.cache import Cache, Shelf
-from selector.fitting.candidates import CrossValidation, Outcomes, cross_validate
-from selector.fitting.engine import Engine
+from selector.fitting.candidates import Timing, cross_validate
+from selector.fitting.engine import OUT_OF_TIME, Dropped, Engine
 from selector.fitting.execution.worker import Failure
 from selector.fitting.final import start_final_fits
+from selector.fitting.outcomes import CrossValidation, Outcomes
+from selector.fitting.pace import Deadline
 from selector.fitting.tasks import Fitter
+from selector.fitting.texts import LearntTexts, learn_texts
 from selector.model.model import Model
 from selector.ranking.leaderboard import rank
 from selector.ranking.standings import Standings, decide
@@ -29,7 +33,7 @@ from selector.store.row_tables import out_of_fold_table, scores_table, write_out
 from selector.workflows.outputs import refuse_inputs_within, related_folders
 from selector.workflows.plan import Plan
 from selector.workflows.run_model import build_model
-from selector.workflows.run_results import gather_results
+from selector.workflows.run_results import Fitting, gather_results
 
 
 @dataclass(frozen=True)
@@ -39,33 +43,44 @@ class Run:
     out_of_fold: pd.DataFrame
 
 
-def run_plan(plan: Plan, out: Path | None, on_fit: Callable[[], None] = lambda: None) -> Run:
+def run_plan(plan: Plan, out: Path | None, on_progress: Callable[[Progress], None] = lambda _: None) -> Run:
     config, dataset, folds = plan.config, plan.dataset, plan.folds
-    fitter = Fitter.of(dataset, folds, config.validation.seed)
     recipes = [recipe for recipe, _ in plan.recipes.values()]
+    timing = Timing(Deadline(plan.started, config.execution.time_limit), partial(_rehearse, plan), on_progress)
     cache = None
     if out:
         refuse_inputs_within(out, plan.inputs)
         cache = Cache([Shelf(each / folder.CACHE, each / folder.ESTIMATORS) for each in (out, *related_folders(out))])
 
-    with folder.claim(out) if out else nullcontext():
-        with Engine(fitter, recipes, config.execution, cache, on_fit) as engine:
-            outcomes, journal = cross_validate(engine, plan.recipes, dataset, folds, config)
+    with folder.claim(out) if out else nullcontext(), one_thread_for_algebra():
+        is_encoded = any(recipe.encoding for recipe in recipes)
+        texts = learn_texts(dataset, folds, timing.deadline.check) if is_encoded else LearntTexts()
+        fitter = Fitter.of(dataset, folds, config.validation.seed, texts)
+        with Engine(fitter, recipes, config.execution, cache) as engine:
+            outcomes, journal = cross_validate(engine, plan.recipes, dataset, folds, config, timing)
             validated = {name: each for name, each in outcomes.items() if isinstance(each, CrossValidation)}
             record = _record(plan, outcomes)
-            with one_thread_for_algebra():
-                standings = decide(record, config)
-                final = start_final_fits(engine, standings.stored, validated, folds, to_store=out is not None)
-                ranking = rank(record, config, standings)
+            late = [name for name, each in outcomes.items() if each is OUT_OF_TIME]
+            if late and (not record.candidates or config.ship in late):
+                raise timing.deadline.missed(config.ship if config.ship in late else None)
+            standings = decide(record, config)
+            final = start_final_fits(engine, standings.stored, validated, folds, to_store=out is not None)
+            ranking = rank(record, config, standings)
             final.wait(engine)
 
         record = replace(record, shuffled=final.shuffled_scores())
-        model = build_model(plan, standings, ranking, final)
-        results = gather_results(plan, record, standings, ranking, validated, final, model, engine, out)
+        model = build_model(plan, standings, ranking, final, texts)
+        fitting = Fitting(validated, late, final, texts, engine)
+        results = gather_results(plan, record, standings, ranking, fitting, model, out)
         run = Run(results, model, out_of_fold_table(record, standings, model))
         if out:
             _publish(out, run, record, standings, journal)
     return run
+
+
+def _rehearse(plan: Plan, outcomes: Outcomes) -> None:
+    record, config = _record(plan, outcomes), plan.config.model_copy(update={"ship": None})
+    rank(record, config, decide(record, config))
 
 
 def _record(plan: Plan, outcomes: Outcomes) -> Record:
@@ -73,12 +88,16 @@ def _record(plan: Plan, outcomes: Outcomes) -> Record:
     candidates = {name: each.scores for name, each in outcomes.items() if isinstance(each, CrossValidation)}
     for name, (outside, scores) in dataset.outside.items():
         candidates[name] = CandidateScores(name, (TrialScores(scores[plan.folds.rows]),), outside=outside)
+    # A member of the portfolio that does not suit the problem is no failure of the user's.
+    unsuited = {name: (Failure if name in plan.config.listed else Dropped)(why) for name, why in plan.set_aside.items()}
+    unranked = unsuited | {name: each for name, each in outcomes.items() if isinstance(each, Failure)}
     return Record(
         rows=dataset.rows,
         folds=plan.folds,
         candidates=candidates,
-        failed=plan.set_aside | {name: each.message for name, each in outcomes.items() if isinstance(each, Failure)},
-        features=tuple(column.name for column, _ in dataset.features.blocks()),
+        failed={name: each.message for name, each in unranked.items() if not isinstance(each, Dropped)},
+        dropped={name: each.message for name, each in unranked.items() if isinstance(each, Dropped)},
+        features=tuple(column.name for column in dataset.features.used),
         split=dataset.split,
     )
 

@@ -1,7 +1,9 @@
 """The model that a run stores."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from selector.core.documents import FORMAT_VERSION, frozen_matrix
 from selector.core.results.ranking import Ranking
@@ -9,16 +11,19 @@ from selector.core.versions import versions
 from selector.data.dataset import Dataset
 from selector.data.fingerprints import Fingerprints
 from selector.fitting.final import FinalJobs
+from selector.fitting.texts import LearntTexts
 from selector.learners.predictor import Predictor
 from selector.learners.user_code import local_modules
 from selector.model.description import Description, KnownGroups, Promise, StoredCandidate
 from selector.model.drift import profile
+from selector.model.known_rows import KnownRows
 from selector.model.model import Model
 from selector.ranking.standings import Standings
+from selector.tables.features import Features
 from selector.workflows.plan import Plan
 
 
-def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: FinalJobs) -> Model:
+def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: FinalJobs, texts: LearntTexts) -> Model:
     config, dataset, problem = plan.config, plan.dataset, plan.dataset.problem
     stored = [
         StoredCandidate(each.name, tuple(member.candidate.name for member in each.members), each.policy)
@@ -28,12 +33,17 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
     has_own_code = any(local_modules(module) for job in final.refits.values() for module in job.task.recipe.modules)
     predictors = {name: job.outcome.predictor for name, job in final.refits.items()}
     prices = problem.costs.prices
+    scorers = texts.scorers if any(each.encoder for each in predictors.values()) else {}
+    factors, is_by_group = (standings.returning.factors if standings.returning else None), dataset.split.mixed
+    known_rows = None if factors is None or is_by_group else KnownRows.of(dataset.features, plan.folds.units, factors)
+    needs_all_texts = known_rows and known_rows.with_texts
+    features = dataset.features if needs_all_texts else _without_silent_texts(dataset.features, scorers)
     description = Description(
         format_version=FORMAT_VERSION,
         versions=versions(),
         target=dataset.target,
         labels=dataset.classes.labels,
-        columns=dataset.features.columns,
+        columns=features.columns,
         missing=config.data.missing,
         decimal=config.data.decimal or plan.header.shown_decimal,
         separator=plan.header.separator,
@@ -56,35 +66,43 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
         estimators={name: job.key for name, job in final.refits.items()},
         outside={name: outside for name, (outside, _) in dataset.outside.items() if name in members},
         code_folder=str(plan.folder) if has_own_code else None,
-        known_groups=_known_groups(dataset, standings),
+        known_groups=_known_groups(dataset, factors) if factors is not None and is_by_group else None,
+        known_rows=known_rows,
+        texts=dict(scorers),
         promise=_promise(ranking),
         profiles=profile(dataset.features, unwatched=[dataset.split.group, dataset.split.time]),
-        fingerprints=_fingerprints(dataset, [predictors[name] for name in stored[0].members if name in predictors]),
+        fingerprints=_fingerprints(
+            features, dataset.truth, [predictors[name] for name in stored[0].members if name in predictors]
+        ),
     )
     return Model(description, predictors)
 
 
-def _known_groups(dataset: Dataset, standings: Standings) -> KnownGroups | None:
-    if standings.returning is None or (factors := standings.returning.factors) is None:
-        return None
+def _without_silent_texts(features: Features, scored: Collection[str]) -> Features:
+    """New rows need not have a text that tells nothing, unless a model takes the DataFrame."""
+    silent = features.texts.keys() - set(scored)
+    return replace(
+        features,
+        columns=tuple(replace(each, kind="unused") if each.name in silent else each for each in features.columns),
+        texts={name: texts for name, texts in features.texts.items() if name not in silent},
+    )
+
+
+def _known_groups(dataset: Dataset, factors: np.ndarray) -> KnownGroups:
     names = {group: name for group, name in dataset.split_values.group_names.items() if group < len(factors)}
     return KnownGroups(tuple(names.values()), frozen_matrix(factors[list(names)].round(5)))
 
 
-def _fingerprints(dataset: Dataset, predictors: Sequence[Predictor]) -> Fingerprints | None:
+def _fingerprints(features: Features, truth: np.ndarray, predictors: Sequence[Predictor]) -> Fingerprints | None:
     """Of the features as these predictors will be given them. Outside scores were trained on none of the rows."""
     if not predictors:
         return None
     takes_frame = any(each.encoder is None for each in predictors)
-    return Fingerprints.of(dataset.features if takes_frame else replace(dataset.features, frame=None), dataset.truth)
+    return Fingerprints.of(features if takes_frame else replace(features, frame=None), truth)
 
 
 def _promise(ranking: Ranking) -> Promise:
-    row, estimate = ranking.row(ranking.shipped), ranking.estimate
-    cost, (low, high) = row.cost, row.interval
-    if ranking.shipped == ranking.winner:
-        cost, low, high = estimate.cost, estimate.low, estimate.high
-    # The interval is one of the ranking metric.
-    return (
-        Promise(cost, low, high, row.flagged) if ranking.rank_by == "cost" else Promise(cost, None, None, row.flagged)
-    )
+    estimate, flagged = ranking.estimate, ranking.stored.flagged
+    if ranking.rank_by != "cost":  # the interval is one of the ranking metric
+        return Promise(estimate.cost, None, None, flagged)
+    return Promise(estimate.cost, estimate.low, estimate.high, flagged)

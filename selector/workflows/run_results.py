@@ -1,17 +1,20 @@
 """A run's results: its ranking, and what only the data and the fits can add."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from selector.config.writing import resolved_config
+from selector.core.errors import listing
 from selector.core.notices import Note, Notice
 from selector.core.record import Record
 from selector.core.results.ranking import RankedCandidate, Ranking
 from selector.core.results.run import Coefficient, DataSummary, Explanation, FitCounts, Results
 from selector.core.versions import versions
-from selector.fitting.candidates import CrossValidation
 from selector.fitting.engine import Engine
 from selector.fitting.final import FinalJobs
+from selector.fitting.outcomes import CrossValidation
+from selector.fitting.texts import LearntTexts
 from selector.learners.archive.files import trust_options
 from selector.model.evaluation import evaluate
 from selector.model.model import Model
@@ -25,24 +28,28 @@ from selector.workflows.plan import Plan
 MOST_COEFFICIENTS = 30
 
 
+@dataclass(frozen=True)
+class Fitting:
+    """All that came of the fits."""
+
+    validated: Mapping[str, CrossValidation]
+    late: Sequence[str]  # the candidates that the time limit cut
+    final: FinalJobs
+    texts: LearntTexts
+    engine: Engine
+
+
 def gather_results(
-    plan: Plan,
-    record: Record,
-    standings: Standings,
-    ranking: Ranking,
-    validated: Mapping[str, CrossValidation],
-    final: FinalJobs,
-    model: Model,
-    engine: Engine,
-    out: Path | None,
+    plan: Plan, record: Record, standings: Standings, ranking: Ranking, fitting: Fitting, model: Model, out: Path | None
 ) -> Results:
+    validated, final, engine = fitting.validated, fitting.final, fitting.engine
     holdout = None if plan.holdout is None else evaluate(model, plan.holdout, is_holdout=True)
     by_feature = importances(record, standings)
     notices = [*ranking_notices(ranking), *near_perfect(ranking, record, by_feature, plan.confirmed), *plan.notices]
     for row in ranking.ranking:
         if row.name in validated:
             notices += [*validated[row.name].notices, *_search_edges(row, plan)]
-    notices += _about_storing(final)
+    notices += [*_about_time(fitting.late, plan), *_about_texts(fitting.texts), *_about_storing(final)]
     for each in holdout.warnings if holdout else ():
         code, message = f"holdout_{each.code}", f"Holdout: {each.message}"
         # Some are bound to turn up in any rows that are set aside, and its cost already shows what they do.
@@ -52,7 +59,9 @@ def gather_results(
         warnings=tuple(each for each in notices if not isinstance(each, Note)),
         notes=tuple(each.message for each in notices if isinstance(each, Note)),
         holdout=holdout,
-        explanation=Explanation(importances=by_feature, coefficients=_coefficients(final, ranking.shipped)),
+        explanation=Explanation(
+            importances=by_feature, coefficients=_coefficients(final, ranking.shipped), words=fitting.texts.words
+        ),
         fits=FitCounts(computed=engine.computed, reused=engine.reused),
         data=_data_summary(plan, fingerprint=engine.keys.data[:16]),
         config=resolved_config(plan.config, plan.folder),
@@ -74,6 +83,20 @@ def _search_edges(row: RankedCandidate, plan: Plan) -> Iterator[Notice]:
                 "search_edge",
                 f"{row.name}: the best {key}, {best[key]:.4g}, lies at the edge of its range. Try going past {end:g}.",
             )
+
+
+def _about_time(late: Sequence[str], plan: Plan) -> Iterator[Notice]:
+    if late:
+        yield Notice(
+            "time_limit",
+            f"The time limit of {plan.config.execution.time_limit:g} s left no time for {listing(late)}. A run into "
+            "the same folder goes on from the fits that finished.",
+        )
+
+
+def _about_texts(texts: LearntTexts) -> Iterator[Notice]:
+    if silent := [name for name in texts.parts.get(None, ()) if name not in texts.scorers]:
+        yield Note("silent_text", f"The text in {listing(silent)} tells nothing of the class, so it is not used.")
 
 
 def _about_storing(final: FinalJobs) -> Iterator[Notice]:
@@ -104,7 +127,7 @@ def _data_summary(plan: Plan, fingerprint: str) -> DataSummary:
         class_counts=dict(zip(dataset.classes.names, dataset.problem.class_rows.tolist(), strict=True)),
         folds=folds.count,
         repeats=folds.repeats,
-        features={column.name: column.kind for column, _ in dataset.features.blocks()},
+        features={column.name: column.kind for column in dataset.features.used},
         left_out=dataset.left_out,
         fingerprint=fingerprint,
         weight=plan.config.data.weight,

@@ -31,7 +31,7 @@ class RankedCandidate(ScoreFigures, RankedFigures):
 
 @dataclass(frozen=True)
 class Estimate(Interval):
-    """The winner's ranking metric, cost and savings, corrected for its having been picked."""
+    """The stored model's ranking metric, cost and savings, corrected for its having been picked."""
 
     cost: float
     savings: float | None
@@ -39,7 +39,7 @@ class Estimate(Interval):
 
 @dataclass(frozen=True)
 class Gain(Interval):
-    """The winner's corrected gain, in the ranking metric, over another way to decide."""
+    """The stored model's corrected gain, in the ranking metric, over another way to decide."""
 
     name: str
     beaten: bool
@@ -47,7 +47,7 @@ class Gain(Interval):
 
 @dataclass(frozen=True, kw_only=True)
 class Returning:
-    """The stored model on new rows of groups that it knows."""
+    """The stored model on new rows of groups that it knows or, with no groups, on rows that are copies as often."""
 
     cost: float
     savings: float | None
@@ -57,6 +57,12 @@ class Returning:
 class Failed:
     name: str
     error: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DroppedCandidate:
+    name: str
+    reason: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +79,7 @@ class Saving(Interval):
 
 @dataclass(frozen=True, kw_only=True)
 class Period:
-    """The winner's figures for one period of the reader's work."""
+    """The stored model's figures for one period of the reader's work."""
 
     volume: float
     per: str | None
@@ -119,7 +125,7 @@ class Ranking(Heading):
     baselines: tuple[Baseline, ...]
     perfect_cost: float
     split: Split
-    returning: Returning | None  # where the groups of the split might return
+    returning: Returning | None  # where groups or copies might return
     failed: tuple[Failed, ...]
     costs: CostSummary
     period: Period | None
@@ -128,10 +134,16 @@ class Ranking(Heading):
     sensitivity: Sensitivity | None
     curves: Curves
     right_actions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by class, if the user named actions
-    shares: Mapping[str, float] = field(default_factory=dict)  # of the rows that the winner gives each action
+    shares: Mapping[str, float] = field(default_factory=dict)  # of the rows that the stored model gives each action
     confidence: float | None = None
     limits: tuple[LimitWorth, ...] = ()
     assumptions: tuple[AssumptionSensitivity, ...] = ()
+    dropped: tuple[DroppedCandidate, ...] = ()
+    blend_by_default: bool = False  # whether the stored model is the portfolio's blend, with no `ship` to ask for it
+
+    @property
+    def stored(self) -> RankedCandidate:
+        return self.row(self.shipped)
 
     def row(self, name: str) -> RankedCandidate:
         return next(row for row in self.ranking if row.name == name)

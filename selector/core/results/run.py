@@ -43,9 +43,19 @@ class Coefficient:
 
 
 @dataclass(frozen=True, kw_only=True)
+class TellingWord:
+    feature: str
+    word: str
+    class_: str  # that it points to
+    rows: int  # of training that hold it
+    share: float  # of those rows that are of the class
+
+
+@dataclass(frozen=True, kw_only=True)
 class Explanation:
     importances: tuple[Importance, ...]
     coefficients: tuple[Coefficient, ...]
+    words: tuple[TellingWord, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

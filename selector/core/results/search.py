@@ -21,6 +21,7 @@ class SearchHistory:
     guide: str
     trials: tuple[TrialSummary, ...]
     importances: Mapping[str, float]
+    cut_by: str | None = None  # the key of the limit that ended it before its last trial
 
 
 @dataclass(frozen=True, kw_only=True)

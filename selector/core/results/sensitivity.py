@@ -7,7 +7,7 @@ from selector.core.documents import Matrix
 
 @dataclass(frozen=True, kw_only=True)
 class NearlyBest:
-    """The ratios over which the winner's savings are `within` so much of the best."""
+    """The ratios over which the stored model's savings are `within` so much of the best."""
 
     within: float
     from_: float

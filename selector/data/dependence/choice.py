@@ -44,10 +44,12 @@ def choose_split(
         may_follow_order = validation.time is None and validation.folds <= ORDER_STRETCHES
         by_order = may_follow_order and order_matters(features, truth, classes)
         return Split(by_order=by_order, automatic=by_order)
+    # A text that recurs is still worth reading, and a model that served returning texts would have to store them.
+    is_text = bool(entity and entity.key.name in features.texts)
     return Split(
         group=entity.key.name if entity else None,
         time=clock.name if clock else None,
         automatic=True,
-        mixed=bool(entity and entity.mixed),
-        group_is_feature=bool(entity and not entity.is_id),
+        mixed=bool(entity and entity.mixed) and not is_text,
+        group_is_feature=bool(entity and not entity.is_id) or is_text,
     )

@@ -39,7 +39,7 @@ class Key:
 
 def keys_of(table: Table, features: Features, skipped: Collection[str]) -> Iterator[Key]:
     blocks = {column.name: (column, block[:, 0]) for column, block in features.blocks()}
-    unused = {column.name for column in features.columns if column.kind == "unused"}  # constants and free text
+    unused = {column.name for column in features.columns if column.kind == "unused"}
     for name in table.frame.columns:
         if name in skipped or name in unused:
             continue

@@ -27,6 +27,7 @@ from selector.learners.user_code import local_modules
 
 CONNECT_SECONDS = 4
 NO_WORKER_SECONDS = 60
+CHECK_SECONDS = 2  # between looks at whether there are workers
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,7 @@ class _Host(WorkerPlugin):
             pool = self.idle.pop()
         except IndexError:
             self.pools.append(pool := Pool(_Packed(self.work), 1, fork=False, timeout=self.timeout))
-        pool.submit(None, _Packed(task))
-        outcome = pool.collect()[1]
+        outcome = pool.do(_Packed(task))
         self.idle.append(pool)
         return outcome
 
@@ -120,7 +120,7 @@ class Cluster:
         packages = sorted(libraries - sys.stdlib_module_names)
         self._running: dict[Any, object] = {}
         self._done: SimpleQueue[Any] = SimpleQueue()
-        self._threads = 0
+        self.width, self._checked = 0, 0.0
         try:
             self._await_workers(4 * CONNECT_SECONDS)
             self._client.register_plugin(_Janitor(self._name, self._client.id), name=self._name)
@@ -152,26 +152,39 @@ class Cluster:
             if time.monotonic() > deadline:
                 raise RunError(f"the Dask cluster has had no worker for {seconds:g} s. Start one with `dask worker`.")
             time.sleep(0.2)
-        self._threads = threads
+        self.width, self._checked = threads, time.monotonic()
 
     def has_room(self) -> bool:
-        return len(self._running) < 2 * self._threads
+        return len(self._running) < 2 * self.width
 
     def submit(self, ticket: object, task: object) -> None:
         future = self._client.submit(_run, self._name, self._pack(task), pure=False, retries=2)
         self._running[future] = ticket
         future.add_done_callback(self._done.put)
 
-    def _next_done(self) -> Any:
-        while True:
-            try:
-                return self._done.get(timeout=2)
-            except Empty:
-                self._await_workers(NO_WORKER_SECONDS)
+    def running_for(self, ticket: object) -> float:
+        return 0.0  # it may still be waiting for its turn
 
-    def collect(self) -> tuple[Any, Any]:
+    def cancel(self, ticket: object) -> None:
+        future = next(future for future, held in self._running.items() if held is ticket)
+        del self._running[future]
+        future.cancel()
+
+    def _next_done(self, seconds: float) -> Any:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            with suppress(Empty):
+                if (future := self._done.get(timeout=min(left, CHECK_SECONDS))) in self._running:
+                    return future
+            if time.monotonic() > self._checked + CHECK_SECONDS:
+                self._await_workers(NO_WORKER_SECONDS)
+        return None
+
+    def collect(self, seconds: float) -> tuple[Any, Any] | None:
         try:
-            ticket = self._running.pop(future := self._next_done())
+            if (future := self._next_done(seconds)) is None:
+                return None
+            ticket = self._running.pop(future)
             outcome = future.result()
         except KilledWorker:
             return ticket, Failure("every Dask worker that tried it died; it may have run out of memory")

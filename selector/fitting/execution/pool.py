@@ -24,18 +24,28 @@ Work = Callable[[Any], Any]
 
 
 class Executor(Protocol):
+    @property
+    def width(self) -> int: ...
+
     def has_room(self) -> bool: ...
 
     def submit(self, ticket: object, task: object) -> None: ...
 
-    def collect(self) -> tuple[Any, Any]:
-        """Waits for a task to end; gives its ticket, and its result or a `Failure`."""
+    def collect(self, seconds: float) -> tuple[Any, Any] | None:
+        """Waits for a task to end; gives its ticket, and its result or a `Failure`. None after so many seconds."""
+
+    def running_for(self, ticket: object) -> float:
+        """The seconds that its task is known to have taken so far."""
+
+    def cancel(self, ticket: object) -> None: ...
 
     def close(self) -> None: ...
 
 
 class Inline:
     """Runs each task in the calling process."""
+
+    width = 1
 
     def __init__(self, work: Work) -> None:
         self._work, self._threads = work, ThreadpoolController()
@@ -47,7 +57,13 @@ class Inline:
     def submit(self, ticket: object, task: object) -> None:
         self._waiting.append((ticket, task))
 
-    def collect(self) -> tuple[Any, Any]:
+    def running_for(self, ticket: object) -> float:
+        return 0.0
+
+    def cancel(self, ticket: object) -> None:
+        self._waiting.clear()
+
+    def collect(self, seconds: float) -> tuple[Any, Any]:
         ticket, task = self._waiting.pop()
         with self._threads.limit(limits=1):
             return ticket, worker.attempt(self._work, task)
@@ -63,6 +79,7 @@ class _Worker:
     ticket: object = None
     message: bytes | None = None  # the task it holds
     retried: bool = False
+    started: float = float("inf")
     deadline: float = float("inf")
 
     def stop(self) -> None:
@@ -89,21 +106,22 @@ class Pool:
     """Forked workers start at once and share the parent's memory; spawned ones suit any code and platform."""
 
     def __init__(self, work: Any, size: int, fork: bool, timeout: float | None) -> None:
-        self._work, self._size, self._fork, self._timeout = work, size, fork, timeout
+        self._work, self.width, self._fork, self._timeout = work, size, fork, timeout
         self._workers: list[_Worker] = []
 
     def _busy(self) -> list[_Worker]:
         return [each for each in self._workers if each.message is not None]
 
     def has_room(self) -> bool:
-        return len(self._busy()) < self._size
+        return len(self._busy()) < self.width
 
     def submit(self, ticket: object, task: object) -> None:
         self._send(ticket, cloudpickle.dumps(task), retried=False)
 
     def _send(self, ticket: object, message: bytes, retried: bool) -> None:
         idle = next((each for each in self._workers if each.message is None), None) or self._start()
-        idle.ticket, idle.message, idle.retried, idle.deadline = ticket, message, retried, float("inf")
+        idle.ticket, idle.message, idle.retried = ticket, message, retried
+        idle.started = idle.deadline = float("inf")
         with suppress(OSError):  # a dead worker shows in `collect`
             idle.connection.send_bytes(message)
 
@@ -129,15 +147,33 @@ class Pool:
                 ours.send_bytes(cloudpickle.dumps(self._work))
         return self._workers[-1]
 
-    def collect(self) -> tuple[Any, Any]:
-        while True:
+    def _holder(self, ticket: object) -> _Worker:
+        return next(each for each in self._busy() if each.ticket is ticket)
+
+    def running_for(self, ticket: object) -> float:
+        return max(time.monotonic() - self._holder(ticket).started, 0.0)
+
+    def cancel(self, ticket: object) -> None:
+        self._remove(self._holder(ticket))
+
+    def collect(self, seconds: float) -> tuple[Any, Any] | None:
+        until = time.monotonic() + seconds
+        while time.monotonic() < until:
             busy = self._busy()
-            soonest = min(each.deadline for each in busy) - time.monotonic()
+            soonest = min(until, *(each.deadline for each in busy)) - time.monotonic()
             ready = wait([each.connection for each in busy], min(max(soonest, 0), 1.0))
             for each in busy:
                 ticket = each.ticket
                 if (outcome := self._attend(each, each.connection in ready)) is not None:
                     return ticket, outcome
+        return None
+
+    def do(self, task: object) -> Any:
+        """For a pool that has one task at a time."""
+        self.submit(None, task)
+        ended = self.collect(float("inf"))
+        assert ended is not None
+        return ended[1]
 
     def _attend(self, each: _Worker, has_news: bool) -> Any:
         if not has_news and each.process.is_alive():
@@ -152,7 +188,8 @@ class Pool:
         if reply is None:
             return self._after_crash(each)
         if reply == worker.STARTED:
-            each.deadline = time.monotonic() + (self._timeout or float("inf"))
+            each.started = time.monotonic()
+            each.deadline = each.started + (self._timeout or float("inf"))
             return None
         if reply == worker.FITTED:
             each.deadline = float("inf")

@@ -16,8 +16,7 @@ def rehearse(work: Callable[[], object]) -> None:
 
     pool = Pool(attempt, 1, fork=sys.platform == "linux", timeout=None)
     try:
-        pool.submit(None, None)
-        outcome = pool.collect()[1]
+        outcome = pool.do(None)
     finally:
         pool.close()
     if isinstance(outcome, Failure):

@@ -1,0 +1,52 @@
+"""How a preset saves time and size on large data. The plain built-in models do none of this."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from selector.core.documents import Params
+
+# The commonest class keeps this many rows for each row of the others, and fewer once those are plenty.
+WHILE_FEW, ONCE_PLENTY, PLENTY = 8, 2, 10_000
+FEWEST_KEPT = 1500
+
+
+@dataclass(frozen=True)
+class Growth:
+    """A whole-number parameter that grows with the training rows, from its preset value."""
+
+    parameter: str
+    from_rows: int
+    power: float
+    most: int
+
+
+@dataclass(frozen=True)
+class Thrift:
+    thins: bool = False  # whether it does without most rows of a class that dwarfs the others
+    most_rows: int | None = None
+    rows_per_tree: int | None = None
+    growth: tuple[Growth, ...] = ()
+    is_rough: bool = False  # it fits in single precision, and is meant to stop before it converges
+
+    def grown(self, params: Params, rows: int) -> Params:
+        return {
+            each.parameter: min(round(params[each.parameter] * max(rows / each.from_rows, 1) ** each.power), each.most)
+            for each in self.growth
+        }
+
+    def sample(self, truth: np.ndarray, classes: int, seed: int) -> tuple[np.ndarray, np.ndarray] | None:
+        """The rows to fit on, and for each class how many rows a kept one stands for. None: all rows."""
+        counts = np.bincount(truth, minlength=classes)
+        kept = counts.copy()
+        if self.thins:
+            others = counts.sum() - counts.max()
+            enough = max(min(WHILE_FEW * others, PLENTY + ONCE_PLENTY * others), FEWEST_KEPT)
+            kept[counts.argmax()] = min(counts.max(), enough)
+        if self.most_rows and kept.sum() > self.most_rows:
+            kept = np.maximum(kept * self.most_rows // kept.sum(), np.minimum(kept, FEWEST_KEPT // classes))
+        if kept.sum() > 0.9 * counts.sum():
+            return None
+        rng = np.random.default_rng(seed)
+        rows = [rng.permutation(np.flatnonzero(truth == label))[:count] for label, count in enumerate(kept)]
+        return np.sort(np.concatenate(rows)), np.maximum(counts, 1) / np.maximum(kept, 1)
