@@ -10,7 +10,8 @@ PORTFOLIO_BLEND = "blend"
 PORTFOLIOS: dict[Effort, dict[str, Params]] = {
     "quick": {
         "spline_logistic": {},
-        "lightgbm_pairs": {"n_estimators": 80, "learning_rate": 0.085},
+        "small_network": {},
+        "lightgbm_pairs": {"n_estimators": 100, "learning_rate": 0.07},
         "deep_trees": {"n_estimators": 20},
     },
     "standard": {
@@ -19,8 +20,8 @@ PORTFOLIOS: dict[Effort, dict[str, Params]] = {
         "small_network": {},
         "lightgbm_stumps": {},
         "lightgbm_pairs": {"n_estimators": 170, "learning_rate": 0.045},
-        "deep_trees": {"n_estimators": 25},
-        "deep_trees_pairs": {"n_estimators": 35},
+        "deep_trees": {"n_estimators": 35},
+        "deep_trees_pairs": {"n_estimators": 45},
     },
     "thorough": {
         "ridge_logistic": {},

@@ -15,10 +15,12 @@ BEHIND = 4.0
 NEGLIGIBLE = 0.001  # of the blend's log loss
 
 
-def hopeless(
+def promising(
     scores: Mapping[str, np.ndarray], problem: Problem, droppable: Collection[str], blended: Collection[str]
 ) -> list[str]:
-    """Those that are clearly behind by log loss, behind by the ranking metric, and not missed by the blend."""
+    """Best first, without those that are clearly behind by log loss, behind by the ranking metric, and not missed by
+    the blend.
+    """
     losses = {name: _log_losses(each, problem) for name, each in scores.items()}
     best_first = sorted(scores, key=lambda name: losses[name].sum())
     standings = {name: standing(each, problem, Method("quick"), "smoothed") for name, each in scores.items()}
@@ -37,7 +39,7 @@ def hopeless(
         if name not in members or (len(others) >= 2 and blend_loss(others) <= bearable):
             members = others
             dropped.append(name)
-    return dropped
+    return [name for name in best_first if name not in dropped]
 
 
 def _log_losses(scores: np.ndarray, problem: Problem) -> np.ndarray:

@@ -126,9 +126,9 @@ def _drive(
     storable = [candidate.blend or (name,) for name, candidate in config.lineup.items()]
     pace, pending, next_look = Pace(timing.deadline, engine.width, storable, rehearse), list(candidates), 0.0
     while True:
-        heat.advance()
         if not (pending := [each for each in pending if not each.advance()]):
             return
+        heat.advance()
         if time.monotonic() >= next_look:
             loads = {each.name: _workload(each, engine) for each in candidates}
             timing.on_progress(pace.progress(loads, engine.computed + engine.reused))

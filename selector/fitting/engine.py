@@ -32,7 +32,8 @@ class Urgency(IntEnum):
 
     NEEDED = 0
     FIRST = 1  # a candidate's first setting; the quickest go first, so that as many as possible finish
-    LATER = 2
+    PROMISING = 2  # after a trial fold, in the order of asking
+    LATER = 3
 
 
 @dataclass(eq=False)
@@ -115,7 +116,7 @@ class Engine:
     def _place(self, task: FoldTask | FinalTask, urgency: Urgency) -> tuple[float, ...]:
         if not self._hurried or isinstance(task, FinalTask):
             return (-task.recipe.effort,)
-        return (urgency,) if urgency == Urgency.LATER else (urgency, task.recipe.effort)
+        return (urgency, task.recipe.effort) if urgency <= Urgency.FIRST else (urgency,)
 
     def abandon(self, jobs: Iterable[Job], failure: Failure) -> None:
         """Spares the unfinished fits of something that has failed or is dropped."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from selector.core.folds import Folds
 from selector.core.problem import Problem
-from selector.decision.hopeless import hopeless
+from selector.decision.hopeless import promising
 from selector.fitting.engine import Dropped, Engine, Job, Urgency, first_failure, settled
 from selector.fitting.execution.worker import Failure
 from selector.fitting.tasks import FoldTask
@@ -25,6 +25,7 @@ class FoldFits:
     urgency: Urgency
     by_fold: dict[int, Job] = field(default_factory=dict)
     failure: Failure | None = None
+    is_benched: bool = False  # it goes on only if one that is ahead of it does not finish
 
     @property
     def jobs(self) -> list[Job]:
@@ -32,17 +33,19 @@ class FoldFits:
 
     @property
     def fits_left(self) -> float:
-        return 0 if self.failure else self.folds - sum(job.done for job in self.jobs)
+        return 0 if self.failure or self.is_benched else self.folds - sum(job.done for job in self.jobs)
 
     @property
     def settings(self) -> int:
         """How many are fitted on all folds."""
-        return int(not self.failure and not self.fits_left and not first_failure(self.jobs))
+        return int(not self.failure and sum(job.done and not job.failure for job in self.jobs) == self.folds)
 
-    def request(self, folds: Iterable[int]) -> None:
+    def request(self, folds: Iterable[int], urgency: Urgency | None = None) -> None:
         for fold in folds:
             if fold not in self.by_fold and not self.failure:
-                self.by_fold[fold] = self.engine.request(FoldTask(self.recipe, fold, shuffle=True), self.urgency)
+                self.by_fold[fold] = self.engine.request(
+                    FoldTask(self.recipe, fold, shuffle=True), urgency or self.urgency
+                )
 
     def advance(self) -> bool:
         """True once it is over."""
@@ -67,6 +70,7 @@ class Heat:
     blended: Collection[str]
     problem: Problem  # over the slots
     folds: Folds
+    _going_on: Sequence[FoldFits] = ()
 
     def start(self) -> None:
         last, fold = len(self.folds.folds) - 1, self.folds.folds[-1]
@@ -77,13 +81,20 @@ class Heat:
 
     def advance(self) -> None:
         last, slots = len(self.folds.folds) - 1, self.folds.folds[-1].slots
-        tried = {each.name: each.by_fold[last] for each in self.runners}
-        if not self.droppable or not all(job.done for job in tried.values()):
+        if not self.droppable or not all(each.by_fold[last].done for each in self.runners):
             return
-        scores = {name: job.outcome.scores for name, job in tried.items() if not job.failure}
-        dropped = hopeless(scores, self.problem.take(slots), self.droppable, self.blended) if scores else []
-        for each in self.runners:
-            if each.name in dropped:
-                each.stop(Dropped(f"it was clearly behind on one fold of {slots.stop - slots.start:,} rows"))
-            each.request(range(last))
-        self.droppable = ()
+        left = {each.name: each for each in self.runners if not each.failure and not each.by_fold[last].failure}
+        if left and (not self._going_on or any(each.failure for each in self._going_on)):
+            scores = {name: each.by_fold[last].outcome.scores for name, each in left.items()}
+            droppable = [name for name, each in left.items() if name in self.droppable and len(each.by_fold) == 1]
+            self._going_on = [
+                left[name] for name in promising(scores, self.problem.take(slots), droppable, self.blended)
+            ]
+            for each in left.values():
+                each.is_benched = each not in self._going_on
+            for each in self._going_on:
+                each.request(range(last), Urgency.PROMISING)
+        if all(each.settings for each in self._going_on):
+            for each in left.values():
+                if each.is_benched:
+                    each.stop(Dropped(f"it was clearly behind on one fold of {slots.stop - slots.start:,} rows"))

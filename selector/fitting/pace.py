@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from selector.core.errors import RunError
 from selector.core.progress import Progress
 
-FINAL_FIT = 1.6  # in fold fits: it has more rows, and is checked and stored
+FINAL_FIT = 1.4  # in fold fits: it has more rows, and is checked and stored
 BEYOND_DECIDING = 1.3  # the report and the run folder take time too
-CLOSING_SECONDS = 0.5
+CLOSING_SECONDS = 0.4
+FIXED_SIZE = 1.0  # the part of ranking that does not grow with the candidates, in candidates
 LEEWAY = 0.05  # of the limit, for the last candidate that could still finish
 
 
@@ -110,7 +111,7 @@ class Pace:
         return len(names) + trials / 2 + sum(count / 2 for count in blended if count > 1)
 
     def _deciding(self, size: float) -> float:
-        return self._rehearsed_seconds * size / (self._rehearsed_size or 1)
+        return self._rehearsed_seconds * (size + FIXED_SIZE) / (self._rehearsed_size + FIXED_SIZE)
 
     def _afterwards(self, loads: Workloads, fit_seconds: Mapping[str, float]) -> float:
         """From the last fold fit to the end, if these candidates finish."""

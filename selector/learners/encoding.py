@@ -5,7 +5,7 @@ upgrades, and transforms one row in microseconds.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, Literal
@@ -93,6 +93,7 @@ class Encoder:
     categories: tuple[CategoryStep, ...]
     soft: bool = False
     pairs: tuple[tuple[int, int], ...] = ()
+    fills_pairs: bool = False  # with 0, where a value is missing or a ratio has none
 
     @cached_property
     def width(self) -> int:
@@ -115,7 +116,9 @@ class Encoder:
             yield from number.encode(features.numbers[:, number.column][rows], self.soft)
         for pair in self.pairs:
             first, second = (np.clip(features.numbers[:, column][rows], -LARGEST, LARGEST) for column in pair)
-            yield from (first - second, first * second, first / np.where(np.abs(second) > 1 / LARGEST, second, np.nan))
+            divisor = np.where(np.abs(second) > 1 / LARGEST, second, np.nan)
+            for values in (first - second, first * second, first / divisor):
+                yield np.nan_to_num(values).clip(-LARGEST, LARGEST) if self.fills_pairs else values
 
     def sources(self, features: Features) -> list[tuple[str, bool]]:
         """For each input but the pairs: the column that it comes from, and whether it is that column's own value."""
@@ -213,7 +216,7 @@ def fit_encoder(
         position += len(rates) + levels
     encoder = Encoder(numbers, tuple(categories), encoding.scale == "soft")
     if encoding.pairs:
-        encoder = Encoder(numbers, tuple(categories), pairs=_pairs(encoder, features, rows, truth))
+        encoder = replace(encoder, pairs=_pairs(encoder, features, rows, truth), fills_pairs=encoding.impute)
     matrix = encoder.transform(features, rows)
 
     # In a small level a row's own label would show through its rate, so training rows get rates from others.

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from selector.core.documents import unpacked
+from selector.core.documents import packed, unpacked
 from selector.data.duplicates import feature_hashes
 from selector.tables.features import Features
 
