@@ -12,6 +12,7 @@ from sklearn.model_selection import train_test_split
 from selector.config.source import open_config
 
 TASKS = Path(__file__).parent / "tasks"
+MOST_ROWS = 10_000
 SOFTNESS = 0.1  # in log-odds
 
 
@@ -53,8 +54,8 @@ def total_cost(truth, flags, costs):
     return float(truth @ (1 - flags) * costs["false_negative"] + (1 - truth) @ flags * costs["false_positive"])
 
 
-def split_task(task: Path, data: Path, seed: int) -> Split:
-    """70% of the rows, at most 10,000, for training; the rest for testing."""
+def split_task(task: Path, data: Path, seed: int, most_rows: int = MOST_ROWS) -> Split:
+    """70% of the rows, up to `most_rows`, for training; the rest for testing."""
     config = open_config(task).document
     path = config["data"].pop("path")
     if path.startswith("rdatasets/"):
@@ -67,7 +68,7 @@ def split_task(task: Path, data: Path, seed: int) -> Split:
     labels = rows[config["data"]["target"]]
     if "positive" in config["data"]:
         labels = (labels.astype(str) == str(config["data"]["positive"])).astype(int)
-    size = min(int(0.7 * len(rows)), 10_000)
+    size = min(int(0.7 * len(rows)), most_rows)
     return Split(config, *train_test_split(rows, train_size=size, stratify=labels, random_state=seed))
 
 

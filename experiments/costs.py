@@ -12,7 +12,7 @@ from joblib import Parallel, delayed, parallel_config
 
 import selector
 from experiments import peers
-from experiments.common import paired_table, split_task
+from experiments.common import MOST_ROWS, paired_table, split_task
 
 SINGLE_MODELS = ("ridge_logistic", "spline_logistic", "entropy_forest", "lightgbm_small", "lightgbm_pairs")
 
@@ -35,6 +35,13 @@ def alone(split, overrides):
         "smoothed": split.normalised_cost(split.soft_flags(result.model)),
         "selector_cpu": seconds,
     }
+
+
+def as_evaluated(split, overrides):
+    """For any kind of costs: the cost a row that `evaluate` finds, beside the promised one."""
+    result, seconds = timed(lambda: run(split, overrides))
+    cost = result.evaluate(split.test)["cost"]
+    return {"test_cost": cost, "promised": result.results["estimate"]["cost"], "selector_cpu": seconds}
 
 
 def against_tf_idf(split, overrides):
@@ -107,6 +114,7 @@ def against_mean_costs(split, overrides):
 STUDIES = {
     "peers": against_peers,
     "alone": alone,
+    "evaluated": as_evaluated,
     "text": against_tf_idf,
     "recall": under_min_recall,
     "matrix": against_likeliest_class,
@@ -114,8 +122,8 @@ STUDIES = {
 }
 
 
-def measure(study, task, data, seed, overrides):
-    return STUDIES[study](split_task(task, data, seed), overrides) | {"task": task.stem, "seed": seed}
+def measure(study, task, seed, given):
+    return STUDIES[study](split_task(task, given.data, seed, given.rows), given.set) | {"task": task.stem, "seed": seed}
 
 
 def main():
@@ -124,14 +132,13 @@ def main():
     parser.add_argument("tasks", type=Path, help="a task file, or a folder of them")
     parser.add_argument("--data", type=Path, default=Path("configs/data"), help="the folder of the tasks' data files")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--rows", type=int, default=MOST_ROWS, help="the most to train on")
     parser.add_argument("--set", action="append", default=[], help="a config override for selector")
     given = parser.parse_args()
     tasks = sorted(given.tasks.glob("*.yaml")) if given.tasks.is_dir() else [given.tasks]
     with parallel_config("loky", inner_max_num_threads=1):
         records = Parallel(-1)(
-            delayed(measure)(given.study, task, given.data, seed, given.set)
-            for task in tasks
-            for seed in range(given.seeds)
+            delayed(measure)(given.study, task, seed, given) for task in tasks for seed in range(given.seeds)
         )
     print(paired_table(records, *list(records[0])[:2]))
 

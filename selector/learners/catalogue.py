@@ -130,6 +130,7 @@ _DEEP_TREES = replace(
     _PLAIN["extra_trees"],
     encoding=FOR_FORESTS,
     effort=15,
+    space={"min_samples_leaf": _log(1, 50), "max_features": _range(0.1, 0.8)},
     preset={"n_estimators": 80, "criterion": "entropy", "max_features": 0.4, "min_samples_leaf": 1},
     thrift=Thrift(thins=True, most_rows=30_000, growth=(Growth("min_samples_leaf", 7000, 1, 5),)),
 )
@@ -210,7 +211,14 @@ _PRESETS = {
         _PLAIN["catboost"],
         encoding=replace(FOR_TREES, pairs=True),
         effort=40,
-        preset={"iterations": 300, "learning_rate": 0.03, "depth": 6, "border_count": 64, "rsm": 0.3},
+        preset={
+            "iterations": 300,
+            "learning_rate": 0.03,
+            "depth": 6,
+            "l2_leaf_reg": 3.0,
+            "border_count": 64,
+            "rsm": 0.3,
+        },
         thrift=Thrift(thins=True, growth=(Growth("iterations", 1500, 0.5, 1000),)),
     ),
 }

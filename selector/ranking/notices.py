@@ -19,7 +19,7 @@ def _infeasible(ranking: Ranking) -> Iterator[Notice]:
     if not ranking.row(ranking.winner).feasible:
         message = f"No candidate can meet the constraints; {ranking.winner} comes closest."
         yield Notice("infeasible", message, serious=True)
-    elif not ranking.stored.feasible:
+    elif not ranking.featured.feasible:
         message = f"The stored model, {ranking.shipped}, does not meet the constraints."
         yield Notice("infeasible", message, serious=True)
 
@@ -28,8 +28,11 @@ def _no_gain(ranking: Ranking) -> Iterator[Notice]:
     versus = ranking.versus_constant
     if versus is None or versus.beaten:
         return
-    how = "does not beat" if versus.value <= 0 else "is not shown to beat"
-    message = f"The stored model, {ranking.shipped}, {how} the best decision without a model ({versus.name})."
+    if ranking.shipped == ranking.winner:
+        claim = f"No candidate {'beats' if versus.value <= 0 else 'is shown to beat'}"
+    else:
+        claim = f"The stored model, {ranking.shipped}, {'does not' if versus.value <= 0 else 'is not shown to'} beat"
+    message = f"{claim} the best decision without a model ({versus.name})."
     yield Notice("no_gain", message, serious=True)
 
 
@@ -53,7 +56,7 @@ def near_perfect(
     ranking: Ranking, record: Record, importances: Sequence[Importance], confirmed: Collection[str]
 ) -> Iterator[Notice]:
     """Such a result is more often a leak, perhaps across columns, than an easy problem."""
-    row = ranking.stored
+    row = ranking.featured
     if (row.savings or 0) < NEAR_PERFECT_SAVINGS and (row.roc_auc or 0) < NEAR_PERFECT_AUC:
         return
     columns = [each.feature for each in importances if each.cost > 0.1 * importances[0].cost > 0]

@@ -19,7 +19,7 @@ def ratio_chart(results: Results) -> Chart | None:
     if not (found := results.sensitivity):
         return None
     ratios, by_name = found.ratios, {each.name: each for each in found.candidates}
-    names = list(dict.fromkeys([results.shipped, results.winner, found.below, found.above, *by_name]))
+    names = list(dict.fromkeys([results.featured.name, results.winner, found.below, found.above, *by_name]))
     lines = [
         Series(name, ratios, by_name[name].cost, f"s{n}")
         for n, name in enumerate([name for name in names if name][:MOST_LINES])
@@ -38,7 +38,7 @@ def ratio_chart(results: Results) -> Chart | None:
 
 
 def decision_charts(results: Results) -> list[Chart]:
-    curves, stored, charts = results.curves, results.stored, []
+    curves, stored, charts = results.curves, results.featured, []
     if (by_threshold := curves.by_threshold) and stored.threshold is not None:
         constant = results.yardstick.cost if results.yardstick else None
         lines = [

@@ -23,7 +23,7 @@ def constraint_text(constraint: ConstraintFigures) -> str:
 
 
 def about_constraints(results: Results) -> Iterator[str]:
-    stored = results.stored
+    stored = results.featured
     if not stored.constraints:
         return
     yield f"On held-out rows: {'; '.join(map(constraint_text, stored.constraints))}."

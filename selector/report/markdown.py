@@ -21,7 +21,7 @@ def _section(title: str, items: list[str]) -> list[str]:
 
 
 def markdown(results: Results) -> str:
-    stored, data = results.stored, results.data
+    stored, data = results.featured, results.data
     small = max(len(results.classes), len(results.actions)) <= WIDEST_MATRIX
     features = [f"{each.feature}: {number(each.cost)}" for each in results.explanation.importances[:8]]
     problems = [each.message for each in results.warnings if not each.serious]

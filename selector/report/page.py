@@ -76,8 +76,9 @@ def page(results: Results) -> str:
         .get_template("report.html")
         .render(
             results=results,
-            shipped=results.stored,
-            others=[row for row in ranking if row.name != results.shipped][: max(detailed - 1, 0)],
+            featured=results.featured,
+            shipped=results.row(results.shipped),
+            others=[row for row in ranking if row is not results.featured][: max(detailed - 1, 0)],
             verdict=verdict.verdict(results),
             sensitivity=verdict.about_sensitivity(results),
             assumptions=verdict.about_assumptions(results),

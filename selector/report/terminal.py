@@ -130,7 +130,7 @@ def show_run(results: Results) -> None:
         _sentence(text)
     repeats = results.data.repeats
     means = f" (mean of {repeats} repeats)" if repeats > 1 else ""
-    _matrix(results.stored, f"{results.shipped} on held-out rows{means}")
+    _matrix(results.featured, f"{results.featured.name} on held-out rows{means}")
 
 
 def show_scores(results: MatrixRanking) -> None:

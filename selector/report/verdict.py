@@ -56,7 +56,7 @@ def _rule(results: Results, row: RankedCandidate) -> str:
 
 
 def _headline(results: Results) -> str:
-    row, estimate, metric = results.stored, results.estimate, results.rank_by
+    row, estimate, metric = results.featured, results.estimate, results.rank_by
     opening = f"Keep {row.name}, the incumbent" if results.incumbent == row.name else f"Use {row.name}"
     if not row.feasible or (results.versus_constant and not results.versus_constant.beaten):
         opening = f"The best tried is {row.name}" if row.rank == 1 else f"The stored model is {row.name}"
@@ -187,7 +187,7 @@ def _monotone(results: Results) -> Iterator[str]:
 
 
 def _gap(results: Results) -> str:
-    gap = results.stored.behind_winner
+    gap = results.row(results.shipped).behind_winner
     span = f"95% interval {number(gap.low)} to {number(gap.high)}"
     return f"by {number(gap.value)} in {METRIC_NAMES[results.rank_by]}, {span}"
 
@@ -228,7 +228,7 @@ def about_sensitivity(results: Results) -> list[str]:
     ]
     text += f"; {'; '.join(others)}." if others else ", the whole range tried."
     span, points = f"From {short(close.from_)} to {short(close.to)}", short(100 * close.within)
-    if results.shipped != results.winner:
+    if results.featured.rank > 1:
         text = f"{opening} {span}, the savings of {results.shipped} are within {points} points of the best."
     elif (close.from_, close.to) != (low, high):
         text += f" {span}, its savings are within {points} points of the best."
@@ -253,7 +253,7 @@ def about_assumptions(results: Results) -> list[str]:
 
 
 def about_tuning(results: Results) -> list[str]:
-    sentences, stored = [], results.stored
+    sentences, stored = [], results.featured
     if habit := results.habit:
         how = "at a threshold of 0.5" if results.positive else "taking the likeliest class"
         sentences.append(

@@ -63,7 +63,7 @@ def _failures(figures: Figures, requirements: Sequence[Requirement]) -> list[str
 
 def _shipped_figures(results: Results) -> RankedCandidate:
     """A gate must not pass on a flattering number, so the figures are the corrected ones."""
-    row, estimate = results.stored, results.estimate
+    row, estimate = results.featured, results.estimate
     metric: dict[str, Any] = {results.rank_by: estimate.value}
     total_cost = estimate.cost * _judged_weight(results)
     return replace(replace(row, **metric), cost=estimate.cost, savings=estimate.savings, total_cost=total_cost)

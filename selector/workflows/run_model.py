@@ -102,7 +102,7 @@ def _fingerprints(features: Features, truth: np.ndarray, predictors: Sequence[Pr
 
 
 def _promise(ranking: Ranking) -> Promise:
-    estimate, flagged = ranking.estimate, ranking.stored.flagged
+    estimate, flagged = ranking.estimate, ranking.featured.flagged
     if ranking.rank_by != "cost":  # the interval is one of the ranking metric
         return Promise(estimate.cost, None, None, flagged)
     return Promise(estimate.cost, estimate.low, estimate.high, flagged)

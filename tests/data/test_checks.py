@@ -14,14 +14,13 @@ def test_clean_data_raises_nothing(rows):
     assert notices(rows) == {}
 
 
-def test_ids_constants_and_text_are_left_out_and_named(rows):
+def test_ids_and_constants_are_left_out_and_named(rows):
     rows = rows.assign(
         serial=np.arange(400)[::-1],
         code=[f"K{n * 7}" for n in range(400)],
         same=1,
-        remark=[f"customer {n} called about the bill" for n in range(400)],
     )
-    expected = {"serial": "id_like", "code": "id_like", "same": "constant", "remark": "free_text"}
+    expected = {"serial": "id_like", "code": "id_like", "same": "constant"}
     assert plan_for(rows).dataset.left_out == expected
     assert "'serial', 'code'" in notices(rows)["id_column"]
     assert "serial" not in plan_for(rows, data={"keep": ["serial"]}).dataset.left_out
@@ -119,7 +118,9 @@ def test_time_folds_only_look_back(rows):
 
 def test_duplicates_of_free_text_share_a_fold():
     rows = pd.DataFrame({"note": [f"some words about case {n}" for n in range(100)], "y": ["bad", "good"] * 50})
-    assert "duplicate_rows" in notices(pd.concat([rows] * 2), candidates={"logistic": {"preprocess": False}})
+    for candidate in ({}, {"preprocess": False}):
+        units = plan_for(pd.concat([rows] * 2), candidates={"logistic": candidate}).folds.units
+        assert (units[:100] == units[100:]).all() and len(set(units)) == 100
 
 
 @pytest.mark.parametrize("role", ["group", "time"])

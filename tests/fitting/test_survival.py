@@ -188,8 +188,7 @@ def test_after_joblib_and_inside_a_daemon_a_run_ends_and_leaves_no_process(rows,
 
 def test_a_process_that_an_estimator_starts_ends_with_its_worker():
     pool = Pool(lambda _: subprocess.Popen(["sleep", "600"]).pid, 1, fork=True, timeout=None)
-    pool.submit(None, None)
-    started = psutil.Process(pool.collect()[1])
+    started = psutil.Process(pool.do(None))
     pool.close()
     assert wait_for(lambda: gone(started), 10)
 
@@ -204,7 +203,7 @@ def test_storing_does_not_count_against_the_timeout():
     pool = Pool(work, 2, fork=True, timeout=1)
     pool.submit("storing", True)
     pool.submit("fitting", False)
-    outcomes = dict(pool.collect() for _ in range(2))
+    outcomes = dict(pool.collect(60) for _ in range(2))
     pool.close()
     assert outcomes["storing"] == "done" and "fit_timeout" in outcomes["fitting"].message
 

@@ -159,5 +159,6 @@ def test_a_shipped_model_that_breaks_the_constraints_is_said_to():
     rows, candidates = given(truth, wide=probabilities[:, 1] > 0.05, narrow=probabilities[:, 1] > 0.3)
     result = run(rows, candidates=candidates, constraints={"min_recall": 0.9}, ship="narrow", incumbent="narrow")
     assert repr(result).startswith("The stored model, narrow, does not meet the constraints")
-    assert "but the incumbent does not meet the constraints" in repr(result)
+    free = run(rows, candidates=candidates, constraints={"min_recall": 0.9}, incumbent="narrow")
+    assert "but the incumbent does not meet the constraints" in repr(free)
     assert "constraint_missed" in [each["code"] for each in result.evaluate(rows)["warnings"]]

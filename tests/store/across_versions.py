@@ -28,6 +28,7 @@ QUICK = {"catboost": {"iterations": 20}, "mlp": {"max_iter": 20}, "entropy_fores
 BUILT_IN = {name: {"params": QUICK.get(name, {})} for name in NAMES}
 JOBS = {name: {name: candidate} for name, candidate in BUILT_IN.items()} | {
     "blend": BUILT_IN | {"blend": {"blend": list(NAMES)}},
+    "blend_of_defaults": {"defaults": True},
     "pipeline": {"pipeline": make_pipeline(StandardScaler(), RandomForestClassifier(10))},
     "boosting": {"boosting": GradientBoostingClassifier(n_estimators=10)},
     "calibrated": {"calibrated": CalibratedClassifierCV(RandomForestClassifier(5), cv=2)},
@@ -41,6 +42,7 @@ def table(seed, classes):
     rows = pd.DataFrame(rng.normal(size=(300, 3)).round(3), columns=list("abc"))
     rows["kind"] = rng.choice(["x", "y", "z"], 300)
     signal = rows.a + rows.b * rows.c + (rows.kind == "x") + rng.normal(size=300)
+    rows["note"] = [" ".join(rng.choice(["up", "down", "flat"], 6)) + f" case {each:.0f}" for each in signal]
     rows.loc[rng.random(300) < 0.1, "b"] = np.nan
     return rows.assign(y=pd.qcut(signal, classes, labels=False))
 
@@ -48,7 +50,12 @@ def table(seed, classes):
 def store(home, format_version):
     for classes in (2, 3):
         for name, candidates in JOBS.items():
-            config = {"data": {"target": "y"}, "costs": {"default": 1}, "candidates": candidates, "ship": name}
+            config = {
+                "data": {"target": "y"},
+                "costs": {"default": 1},
+                "candidates": candidates,
+                "ship": name.partition("_of_")[0],
+            }
             config |= {"validation": {"folds": 2}, "execution": {"workers": 0}}
             folder = home / f"{name}_{classes}"
             result = selector.run(config, table(0, classes), folder)

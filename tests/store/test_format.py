@@ -12,6 +12,7 @@ from selector import InputError
 from selector.learners.catalogue import CATALOGUE
 from selector.learners.portable.form import Form
 from selector.store import folder
+from tests.store.across_versions import NAMES
 from tests.support import command, run, with_wild_field
 
 VERSION_1 = Path(__file__).with_name("version_1")
@@ -44,12 +45,26 @@ def test_every_built_in_model_of_a_released_folder_scores_as_it_did(version):
     before = {file: file.read_bytes() for file in home.rglob("*") if file.is_file()}
     model, expected = selector.load(home / "run").model, pd.read_csv(home / "scores.csv")
     features = model.apply(model.table(home / "rows.csv")).features
-    assert set(model.predictors) == set(CATALOGUE) and model.notices == ()
+    assert set(model.predictors) == set(NAMES if version == "version_1" else CATALOGUE) and model.notices == ()
     for name, predictor in model.predictors.items():
         assert isinstance(predictor.estimators[0], Form)
         assert predictor.scores(features) == pytest.approx(expected.filter(regex=f"^{name}:").to_numpy(), abs=1e-6)
     assert model.predict_proba(home / "rows.csv") == pytest.approx(expected.filter(regex="^p:").to_numpy(), abs=1e-5)
     assert before == {file: file.read_bytes() for file in home.rglob("*") if file.is_file()}
+
+
+def test_a_released_default_model_with_text_and_copies_decides_as_it_did():
+    home = Path(__file__).with_name("version_2") / "defaults"
+    model, expected = selector.load(home / "run").model, pd.read_csv(home / "decided.csv")
+    assert model.description.texts and model.description.known_rows
+    pd.testing.assert_frame_equal(model.decide(home / "rows.csv"), expected, check_dtype=False, atol=1e-6)
+
+
+def test_a_version_1_report_gives_its_estimate_to_the_winner(old_run):
+    loser = selector.load(old_run).leaderboard.name.iloc[-1]
+    edit(old_run / "results.json", lambda results: results.update(shipped=loser))
+    result = selector.load(old_run)
+    assert f"The best tried is {result.winner}," in repr(result) and f"{loser} is stored as `ship` asks" in repr(result)
 
 
 def test_a_version_1_archive_with_a_wild_node_is_an_error(tmp_path):

@@ -142,8 +142,9 @@ class Ranking(Heading):
     blend_by_default: bool = False  # whether the stored model is the portfolio's blend, with no `ship` to ask for it
 
     @property
-    def stored(self) -> RankedCandidate:
-        return self.row(self.shipped)
+    def featured(self) -> RankedCandidate:
+        """The one that the estimate, gains, curves and period describe. Format version 1 has them for the winner."""
+        return self.row(self.winner if self.format_version == 1 else self.shipped)
 
     def row(self, name: str) -> RankedCandidate:
         return next(row for row in self.ranking if row.name == name)
