@@ -40,11 +40,11 @@ def run(rows, miss, candidates, alarm=1):
     )
 
 
-def coverage(seed, rows, intercept, miss, positives=None):
+def coverage(seed, rows, intercept, miss, positives=None, candidates=CANDIDATES):
     rng = np.random.default_rng(seed)
     while (sample := draw(rng, rows, intercept, 1)[0]).y.sum() != positives and positives:
         pass
-    result = run(sample, miss, CANDIDATES)
+    result = run(sample, miss, candidates)
     fresh, chance = draw(rng, 30_000, intercept, 1)
     true_cost = np.where(result.model.predict(fresh) == 1, 1 - chance, miss * chance).mean()
     return result.results["estimate"] | {"true": true_cost}
@@ -94,6 +94,8 @@ for size in (3000, 1000):
 for size in (1000, 300, 100):
     STUDIES[f"noise, {size} rows"] = (on_noise, size, CANDIDATES)
     STUDIES[f"noise, {size} rows, searched"] = (on_noise, size, SEARCHED)
+STUDIES["the defaults, 1,500 rows"] = (coverage, 1500, -1.3, 4, None, {})
+STUDIES["the defaults on noise, 1,500 rows"] = (on_noise, 1500, {})
 
 
 def main():
