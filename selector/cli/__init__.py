@@ -5,7 +5,7 @@ import os
 
 import typer
 
-from selector.cli import check, evaluate, init, predict, report, run, schema, score
+from selector.cli import check, compare, evaluate, init, predict, report, retune, run, schema, score
 from selector.cli.shared import stop
 from selector.core.errors import InputError, RunError
 from selector.core.garbage import rare_collections
@@ -25,6 +25,8 @@ for command in (
     report.report,
     predict.predict,
     evaluate.evaluate,
+    retune.retune,
+    compare.compare,
     score.score,
     schema.schema,
 ):

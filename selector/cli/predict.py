@@ -31,6 +31,9 @@ def predict(
     budget: Annotated[
         float | None, typer.Option(metavar="AMOUNT", help="Spend at most this on these rows, where it saves most.")
     ] = None,
+    reasons: Annotated[
+        int, typer.Option(metavar="N", help="Name the N columns that pushed each flagged row most.")
+    ] = 0,
     ids: Annotated[list[str] | None, typer.Option("--id", metavar="COL", help="Copy a column to the output.")] = None,
     trust: Trust = None,
     query: Query = None,
@@ -50,5 +53,5 @@ def predict(
     given = GivenData.of(data, query=query, sheet=sheet, header=header, encoding=encoding, decimal=decimal, dates=dates)
     target = out or sys.stdout.buffer
     with redirect_stdout(sys.stderr):  # the user's estimator may print
-        notices = predict_file(folder, given, target, trust or (), ids or (), top, budget)
+        notices = predict_file(folder, given, target, trust or (), ids or (), top, budget, reasons)
     terminal.show_notices(notices)

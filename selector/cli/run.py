@@ -3,25 +3,28 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from selector.cli.options import (
-    AsJson,
-    ConfigFile,
-    Overrides,
-    Require,
-    Strict,
-)
-from selector.cli.shared import enforce, planned, requirements_of
+from selector.cli.options import AsJson, Overrides, Require, Strict
+from selector.cli.shared import enforce_all, opened, planned, requirements_of
+
+if TYPE_CHECKING:
+    from selector.store.finished import Finished
 
 
 def run(
-    config: ConfigFile,
+    configs: Annotated[
+        list[Path], typer.Argument(metavar="CONFIG...", help="A YAML config, or several to run and compare.")
+    ],
     out: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="The run folder. [default: runs/NAME, or a folder beside it under --set]"),
+        typer.Option(
+            metavar="DIR",
+            help="The run folder; with several configs, the folder of theirs. [default: runs/NAME, or a folder beside "
+            "it under --set]",
+        ),
     ] = None,
     overrides: Overrides = None,
     as_json: AsJson = False,
@@ -30,16 +33,23 @@ def run(
 ) -> None:
     """Cross-validate the candidates, rank them and store the one to use."""
     requirements = requirements_of(require)
-    source, plan = planned(config, overrides)
-    from selector.report import terminal
-    from selector.workflows.outputs import default_folder
-    from selector.workflows.run import run_plan
+    sources = [opened(config, overrides) for config in configs]  # a slip in the last shows before the first runs
+    finished: list[Finished] = []
+    for source, config in sources:
+        plan = planned(source, config, afresh=bool(finished))
+        from selector.report import terminal
+        from selector.workflows.outputs import folders_for
+        from selector.workflows.run import run_plan
 
-    out = out or default_folder(config, overrides or ())
-    terminal.show_notices(plan.notices)
-    with source.locating(), redirect_stdout(sys.stderr), terminal.progress(plan.most_fits) as on_progress:
-        results = run_plan(plan, out, on_progress).results
-    terminal.show_problems(results, already={notice.message for notice in plan.notices})
-    terminal.show_json(results) if as_json else terminal.show_run(results)
-    terminal.aside(f"Report: {out / 'report.html'}")
-    enforce(results, requirements, strict)
+        folders = folders_for(configs, overrides or (), out)
+        terminal.show_notices(plan.notices)
+        with source.locating(), redirect_stdout(sys.stderr), terminal.progress(plan.most_fits) as on_progress:
+            done = run_plan(plan, home := folders[len(finished)], on_progress, folders)
+        shown = {notice.message for notice in plan.notices}
+        terminal.show_finished(done.results, done.notices, home, as_json, shown, alone=len(configs) == 1)
+        finished.append(done)
+    if len(finished) > 1:
+        from selector.workflows.compare import compare
+
+        (terminal.show_json if as_json else terminal.show_comparison)(compare(finished))
+    enforce_all(finished, requirements, strict)

@@ -120,14 +120,22 @@ class Validation(Section):
 class Search(Section):
     trials: Annotated[int, Field(ge=1, le=limits.TRIALS), Whole] = 50
     timeout: Positive | None = None
-    """Seconds after which no new trial starts."""
+    """Seconds after which no new trial starts. All searches of a run start together, and share this time."""
     guide: Literal["smoothed", "raw", "log_loss"] = "smoothed"
     """What trials are compared by: the ranking metric, smoothed or raw, or log loss."""
     parallel: Annotated[int, Field(ge=1, le=limits.WORKERS), Whole] = 4
     """Trials under way at once. Changes which points are tried; the number of workers does not."""
 
 
+class Mlflow(Section):
+    uri: str | None = Field(default=None, repr=False)
+    """The tracking server or database. `${NAME}` in it is read from the environment. Left out: MLflow's own setting."""
+    experiment: Name = "selector"
+
+
 class Report(Section):
+    by: Annotated[Names, Field(max_length=limits.SEGMENT_COLUMNS)] = ()
+    """Columns by which the stored model's figures are broken down. They need not be features."""
     unit: Name | None = None
     volume: Positive | None = None
     """Rows decided in each period."""
@@ -155,6 +163,8 @@ class Execution(Section):
 class Ranked(Section):
     """What a run and `selector score` have in common."""
 
+    extends: str | None = None
+    """Another config, over whose keys these are laid."""
     costs: CostsConfig | None = None
     rank_by: Literal["cost", "f1", "f_beta", "recall", "precision"] = "cost"
     beta: Annotated[Positive, Field(le=1e6)] | None = None
@@ -162,6 +172,8 @@ class Ranked(Section):
 
     @model_validator(mode="after")
     def _costs_suit_metric(self) -> Self:
+        if self.extends is not None:  # one in the file has been followed and removed
+            raise InputError("this key belongs in the file, and cannot be set from outside it.", ("extends",))
         if self.costs is None and self.rank_by == "cost":
             raise InputError(
                 "`costs` is missing. Add `costs: {false_negative: 5, false_positive: 1}` with your own figures, "
@@ -191,6 +203,9 @@ class Config(Ranked):
     search: Search = Field(default_factory=Search)
     report: Report = Field(default_factory=Report)
     execution: Execution = Field(default_factory=Execution)
+    code: Names = ()
+    """Further folders that hold your own modules. That of the config is always looked in first."""
+    mlflow: Mlflow | None = None
 
     @property
     def listed(self) -> dict[str, Candidate]:

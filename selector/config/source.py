@@ -11,7 +11,8 @@ from typing import Any, TypeVar
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from selector.config.yaml_file import parse_yaml, read_yaml
+from selector.config.layers import Layer, layers_of, merged
+from selector.config.yaml_file import parse_yaml
 from selector.core import limits
 from selector.core.errors import InputError, Key
 from selector.core.passwords import without_passwords
@@ -23,12 +24,18 @@ ConfigLike = str | PathLike[str] | Mapping[str, Any]
 @dataclass(frozen=True)
 class Source:
     document: dict[str, Any]
-    name: str = "config"
-    folder: Path = field(default_factory=Path.cwd)
-    lines: Mapping[Key, int] = field(default_factory=dict)
+    layers: Sequence[Layer]  # the config, then those that it extends
+    overrides: tuple[str, ...] = ()
     overridden: tuple[Key, ...] = ()
-    path: Path | None = None  # of the file, if it is one
     opened: float = field(default_factory=time.monotonic)  # when the run's time starts
+
+    @property
+    def path(self) -> Path | None:
+        return self.layers[0].path
+
+    @property
+    def folder(self) -> Path:
+        return self.layers[0].folder
 
     def validate(self, schema: type[Schema]) -> Schema:
         with self.locating():
@@ -52,24 +59,18 @@ class Source:
         dotted = ".".join(map(str, key))
         if any(key[: len(changed)] == changed for changed in self.overridden):
             return f"--set {dotted}"
-        line = next((self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), None)
-        return self.name + (f", line {line}" if line else "") + (f": {dotted}" if dotted else "")
+        # The file that spells out most of the key, and of those the uppermost.
+        known = ((each, each.lines.get(key[:size])) for size in range(len(key), 0, -1) for each in self.layers)
+        layer, line = next((each for each in known if each[1]), (self.layers[0], None))
+        return layer.name + (f", line {line}" if line else "") + (f": {dotted}" if dotted else "")
 
 
 def open_config(config: ConfigLike, overrides: Sequence[str] = ()) -> Source:
     """A YAML file or a mapping, with each `KEY=VALUE` of `overrides` applied."""
-    lines: dict[Key, int]
-    path = None
-    if isinstance(config, Mapping):
-        document, lines, name, folder = config, {}, "config", Path.cwd()
-    else:
-        path = Path(config)
-        (document, lines), name, folder = read_yaml(path), str(path), path.absolute().parent
-    if not isinstance(document, Mapping):
-        found = "nothing" if document is None else without_passwords(repr(document))[:60]
-        raise InputError(f"{name}: expected YAML keys such as `costs:`, found {found}.")
-    copied = _plain_copy(document)
-    return Source(copied, name, folder, lines, tuple(_override(copied, text) for text in overrides), path)
+    top = Layer.of(_plain_copy(config), "config", {}, None) if isinstance(config, Mapping) else Layer.read(Path(config))
+    layers = layers_of(top)
+    document = _plain_copy(merged(layers))
+    return Source(document, layers, tuple(overrides), tuple(_override(document, text) for text in overrides))
 
 
 def _plain_copy(value: Any, depth: int = 0) -> Any:

@@ -1,30 +1,29 @@
 """The config of a run, as it is written to the run folder."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import yaml
 
+from selector.config.layers import anchored
 from selector.config.schema import Config
 from selector.core.documents import Json, as_json
 from selector.core.passwords import without_passwords
-from selector.core.query import Query
 
 PASSWORD_VARIABLE = "${DB_PASSWORD}"  # stands in for one that the config spelled out
 
 
-def resolved_config(config: Config, folder: Path) -> Json:
-    """The config with overrides applied, defaults spelled out and paths absolute, so that it runs from anywhere."""
+def resolved_config(config: Config, folder: Path, code: Sequence[Path] = ()) -> Json:
+    """The config with overrides applied, defaults spelled out and paths absolute, so that it runs from anywhere.
+
+    `code` are the folders in which the user's own modules were found.
+    """
     document = config.model_dump(exclude_unset=True, warnings=False)
     spelled_out = config.model_dump(include={"rank_by", "validation", "search"}, exclude_none=True)
-    document |= spelled_out
-    data, validation = document["data"], document["validation"]
-    if paths := [str(folder / Path(path).expanduser()) for path in config.data.paths]:
-        data["path"] = paths[0] if isinstance(config.data.path, str) else paths
-    if isinstance(holdout := config.validation.holdout, str):
-        validation["holdout"] = str(folder / Path(holdout).expanduser())
-    if sql := config.data.sql:
-        url = Query(sql.url, sql.query).relative_to(folder).url
-        data["sql"]["url"] = without_passwords(url, PASSWORD_VARIABLE)
+    document = anchored(document | spelled_out | ({"code": list(map(str, code))} if code else {}), folder)
+    for section, key in ((document["data"].get("sql"), "url"), (document.get("mlflow"), "uri")):
+        if section and section.get(key):
+            section[key] = without_passwords(section[key], PASSWORD_VARIABLE)
     return as_json(document)
 
 

@@ -26,9 +26,11 @@ class Query:
 
     def relative_to(self, folder: Path) -> "Query":
         """With the path of a SQLite file taken from `folder`."""
-        if (found := _SQLITE.fullmatch(self.url)) is None or found[2].startswith("${"):
-            return self
-        return replace(self, url=f"{found[1]}{folder / Path(found[2]).expanduser()}{found[3]}")
+        return replace(self, url=with_file_under(self.url, folder))
+
+    def secrets(self) -> list[str]:
+        """What the environment adds to the URL."""
+        return [value for name in VARIABLE.findall(self.url) if (value := os.environ.get(name))]
 
     def filled_in(self) -> "Query":
         """With the environment's values. Those in a password are escaped, so they may hold any character."""
@@ -43,7 +45,13 @@ class Query:
         return Path(found[2]) if found else None
 
 
+def with_file_under(url: str, folder: Path) -> str:
+    if (found := _SQLITE.fullmatch(url)) is None or found[2].startswith("${"):
+        return url
+    return f"{found[1]}{folder / Path(found[2]).expanduser()}{found[3]}"
+
+
 def _variable(found: re.Match[str]) -> str:
     if found[1] not in os.environ:
-        raise InputError(f"the database's URL needs the environment variable {found[1]}, which is not set. Set it.")
+        raise InputError(f"the URL needs the environment variable {found[1]}, which is not set. Set it.")
     return os.environ[found[1]]

@@ -13,6 +13,7 @@ from selector.core.folds import Folds
 from selector.core.labels import Classes
 from selector.core.results.search import SearchHistory
 from selector.core.scores import Outside
+from selector.core.segments import Segmenting
 from selector.core.split import Split
 
 
@@ -26,6 +27,7 @@ class Rows:
     weights: np.ndarray | None = None
     columns: Mapping[str, np.ndarray] = field(default_factory=dict)  # the inputs of the costs' formulas, by key
     scoring_only: tuple[str, ...] = ()  # the keys of those that are not known when deciding
+    segments: Mapping[str, Segmenting] = field(default_factory=dict)  # by column
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class CandidateScores:
     seconds: float = 0.0
     outside: Outside | None = None
     search: SearchHistory | None = None
+    stored_trial: int | None = None  # the one that a model has already been fitted with
 
     @property
     def kind(self) -> str:

@@ -1,6 +1,6 @@
 """A table and a config become labelled, typed rows with their costs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from selector.core.split import Split
 from selector.data.cost_columns import check_amounts, check_texts, read_inputs, telling_inputs
 from selector.data.feature_choice import Roles, choose_features
 from selector.data.outside import describe_outside, outside_scores
+from selector.data.segments import segmentings
 from selector.data.split_column import SplitValues
 from selector.data.weights import counted_rows
 from selector.tables.features import Features
@@ -69,7 +70,6 @@ def build_dataset(table: Table, config: Config, classes: Classes, split: Split |
             "decisions use its mean."
         )
         notices.append(Notice("cost_gives_target_away", message))
-    notices += _unused_assumptions(config)
 
     outside = {
         name: describe_outside(candidate, table, classes, problem.actions, ("candidates", name))
@@ -86,7 +86,7 @@ def build_dataset(table: Table, config: Config, classes: Classes, split: Split |
     chosen = choose_features(table, config, truth, roles, split)
     return Dataset(
         target=target,
-        rows=rows,
+        rows=replace(rows, segments=segmentings(table, config.report.by, chosen.split.time, ("report", "by"))),
         features=chosen.features,
         problem=problem,
         outside={
@@ -115,10 +115,3 @@ def _cost_inputs(table: Table, config: Config, classes: Classes, truth: np.ndarr
         if key[1] == "budget" and (late := [each.name for each in formula.inputs if each in telling]):
             raise InputError(f"{listing(late)} gives the target away, but a price must be known when deciding.", key)
     return sources, telling
-
-
-def _unused_assumptions(config: Config) -> list[Notice]:
-    used = {word.meant for _, formula in formulas_of(config) for word in formula.names}
-    unused = [name for name in assumptions_of(config) if name not in used]
-    message = f"No formula uses the assumption {listing(unused)}. Check its spelling, or remove it."
-    return [Notice("unused_assumption", message)] if unused else []

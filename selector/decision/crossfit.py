@@ -67,6 +67,7 @@ def choose_trials(
         rows = problem.take(slots, copies)
         return min(trials, key=lambda trial: standing(trial.scores[slots], rows, method, guide))
 
+    stored = next((trial for trial in trials if trial.number == candidate.stored_trial), None)
     trial_actions = []
     for trial in trials:
         by_fold = [_decide_fold([trial.scores], problem, fold, method.quickly()) for fold in folds.judged]
@@ -75,7 +76,7 @@ def choose_trials(
     return TrialChoice(
         candidate=candidate,
         by_fold=tuple(best_on(fold.tuning_slots()) for fold in folds.judged),
-        final=best_on(slice(None), folds.repeats),
+        final=stored or best_on(slice(None), folds.repeats),
         trial_actions=tuple(trial_actions),
     )
 

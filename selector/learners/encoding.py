@@ -133,6 +133,17 @@ class Encoder:
             found += [(owner.name, place == 0 and not owner.parts) for place in range(len(step.names("")))]
         return found
 
+    def ownership(self, features: Features) -> np.ndarray:
+        """Shaped (inputs, used columns): how much of each input is each column's. A pair is half of each."""
+        places = {column.name: place for place, column in enumerate(features.used)}
+        owners = [places[column.name] for column in features.columns for _ in column.number_names]
+        shares, sources = np.zeros((self.width, len(places))), self.sources(features)
+        shares[np.arange(len(sources)), [places[name] for name, _ in sources]] = 1
+        for number, pair in enumerate(self.pairs):
+            for column in pair:
+                shares[len(sources) + 3 * number :][:3, owners[column]] += 0.5
+        return shares
+
     def directions(self, features: Features) -> np.ndarray:
         """For each input: 1 or -1 if the score may only rise or fall with it, otherwise 0."""
         by_name, directions = {column.name: column.direction for column in features.columns}, np.zeros(self.width, int)

@@ -9,6 +9,7 @@ import numpy as np
 from selector.core.errors import describe
 from selector.learners.archive.files import Archive, dump_estimators
 from selector.learners.portable.conversions import portable_form
+from selector.learners.portable.form import Form
 from selector.learners.predictor import Predictor
 from selector.learners.probes import Probes, agree, make_probes
 from selector.tables.features import Features
@@ -25,12 +26,21 @@ class FinalFit:
     needs_trust: tuple[str, ...] = ()
     not_stored: str | None = None  # why it has neither a portable form nor an archive
 
+    @property
+    def is_storable(self) -> bool:
+        """Whether all that can be done to store it has been done."""
+        return bool(self.archive or self.not_stored or isinstance(self.predictor.estimators[-1], Form))
+
 
 def finalise(predictor: Predictor, features: Features, to_store: bool) -> FinalFit:
     fit = FinalFit(predictor, _coefficients(predictor, features))
     if portable := _portable(predictor, features):
         return replace(fit, predictor=portable)
-    if not to_store:
+    return storable(fit, features) if to_store else fit
+
+
+def storable(fit: FinalFit, features: Features) -> FinalFit:
+    if fit.is_storable:
         return fit
     try:
         return _archived(fit, features)

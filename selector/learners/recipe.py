@@ -20,7 +20,7 @@ from selector.learners.encoding import Encoding
 from selector.learners.parameters import effective_name, rival_names
 from selector.learners.part import Part
 from selector.learners.thrift import Thrift
-from selector.learners.user_code import code_fingerprint, import_class, trace
+from selector.learners.user_code import code_fingerprint, home_of, import_class, trace
 from selector.tables.features import Features
 
 Space = dict[str, Range | list[Any]]
@@ -94,9 +94,10 @@ class Recipe:
         return repr((parts, self.encoding, self.weights, self.thrift_left, self.code))
 
 
-def build_recipe(name: str, candidate: Candidate, classes: Classes, folder: Path) -> tuple[Recipe, Space]:
+def build_recipe(name: str, candidate: Candidate, classes: Classes, *folders: Path) -> tuple[Recipe, Space]:
     key = ("candidates", name)
-    source, entry = _model(name if candidate.model is None else candidate.model, folder, (*key, "model"))
+    given = name if candidate.model is None else candidate.model
+    source, entry = _model(given, home_of(given, folders), (*key, "model"))
     base = entry.housekeeping | entry.preset if entry else {}
     if not isinstance(source, type):  # an object keeps its own settings
         base = {name: value for name, value in base.items() if name == "n_jobs" and source.n_jobs is None}
@@ -105,7 +106,13 @@ def build_recipe(name: str, candidate: Candidate, classes: Classes, folder: Path
     for index, step in enumerate(candidate.steps):
         here = (*key, "steps", index)
         parts.append(
-            _part(Part(_step(step.step, folder, (*here, "step")), {}), step.params, step.search, classes, here)
+            _part(
+                Part(_step(step.step, home_of(step.step, folders), (*here, "step")), {}),
+                step.params,
+                step.search,
+                classes,
+                here,
+            )
         )
         params |= {f"steps.{index}.{name}": value for name, value in step.params.items()}
         space |= {f"steps.{index}.{name}": dimension for name, dimension in step.search.items()}

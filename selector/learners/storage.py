@@ -45,14 +45,8 @@ class StoredFit:
 
 
 def pack(fit: FinalFit) -> Files:
-    model, files = fit.predictor.estimators[-1], {}
+    model = fit.predictor.estimators[-1]
     source = model if isinstance(model, Form) else fit.probes
-    if source is not None:
-        buffer = io.BytesIO()
-        np.savez_compressed(buffer, allow_pickle=False, **source.arrays())
-        files[ARRAYS] = buffer.getvalue()
-    if fit.archive is not None:
-        files[ARCHIVE] = fit.archive
     manifest = Manifest(
         encoder=fit.predictor.encoder,
         classes=fit.predictor.classes,
@@ -61,8 +55,18 @@ def pack(fit: FinalFit) -> Files:
         coefficients=fit.coefficients,
         needs_trust=fit.needs_trust,
         not_stored=fit.not_stored,
-        checksums={suffix: checksum(content) for suffix, content in files.items()},
     )
+    return stored_files(StoredFit(manifest, source.arrays() if source else {}, fit.archive))
+
+
+def stored_files(stored: StoredFit) -> Files:
+    files = {}
+    if stored.arrays:
+        np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **stored.arrays)
+        files[ARRAYS] = buffer.getvalue()
+    if stored.archive is not None:
+        files[ARCHIVE] = stored.archive
+    manifest = replace(stored.manifest, checksums={suffix: checksum(content) for suffix, content in files.items()})
     return files | {MANIFEST: json.dumps(sealed(as_json(manifest))).encode()}
 
 

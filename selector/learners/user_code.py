@@ -4,9 +4,10 @@ import hashlib
 import importlib
 import importlib.machinery
 import io
+import re
 import sys
 import sysconfig
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from modulefinder import ModuleFinder
 from pathlib import Path
 from types import FunctionType, ModuleType
@@ -39,6 +40,13 @@ def import_class(path: str, folder: Path, key: Key) -> type:
     return found
 
 
+def home_of(path: object, folders: Sequence[Path]) -> Path:
+    """The first of the folders that holds the module of this import path; if none does, the first of all."""
+    top = re.split("[.:]", path)[0] if isinstance(path, str) else ""
+    importlib.invalidate_caches()
+    return next((each for each in folders if importlib.machinery.PathFinder.find_spec(top, [str(each)])), folders[0])
+
+
 def import_beside(name: str, folder: Path) -> ModuleType:
     """Imports a module, from `folder` if it is there, and afresh if its code has changed since last time."""
     top = name.partition(".")[0]
@@ -68,7 +76,12 @@ def local_modules(name: str) -> dict[str, Path]:
     if module is None or name == "__main__" or is_installed(module):
         return {}
     file = Path(str(module.__file__))
-    return _local_files(name, file.parents[name.count(".") + (file.name == "__init__.py")]) | {name: file}
+    return _local_files(name, root_of(name, file)) | {name: file}
+
+
+def root_of(name: str, file: Path) -> Path:
+    """The folder from which the module of this file is imported."""
+    return file.parents[name.count(".") + (file.name == "__init__.py")]
 
 
 def _local_files(name: str, root: Path) -> dict[str, Path]:

@@ -60,6 +60,7 @@ class Description:
     group: str | None
     time: str | None
     weight: str | None = None
+    segments: tuple[str, ...] = ()  # `report.by`
     respelled: dict[str, str] = field(default_factory=dict)  # `data.labels`
     encoding: str | None = None
     unwritten_header: tuple[str, ...] = ()  # all names of a training file that had no header
@@ -73,6 +74,8 @@ class Description:
     price_formulas: tuple[CostFormula, ...] = ()
     goal: Goal
     prevalence: tuple[float, ...] | None
+    has_costs: bool = True  # if not, every mistake counts 1
+    unit: str | None = None
 
     # How to decide.
     shipped: StoredCandidate
@@ -80,6 +83,7 @@ class Description:
     estimators: dict[str, str]  # fitted member -> the name of its files
     outside: dict[str, Outside]
     code_folder: str | None  # where the user's own classes were found
+    code_paths: tuple[str, ...] = ()  # their modules and packages
     known_groups: KnownGroups | None = None
     known_rows: KnownRows | None = None
     texts: dict[str, TextScorer] = field(default_factory=dict)  # by column
@@ -103,6 +107,13 @@ class Description:
             target=self.target,
             usual_values=values,
         )
+
+    def action_labels(self) -> np.ndarray:
+        """An action that decides on a class goes by that class's label, as the user wrote it."""
+        by_name = dict(zip(self.actions.classes, self.labels, strict=True))
+        labels = [by_name.get(name, name) for name in self.actions.names]
+        plain_numbers = len(set(map(type, labels))) == 1 and not isinstance(labels[0], str)
+        return np.array(labels, dtype=None if plain_numbers else object)
 
     def costs(self, deciding: bool = False) -> Costs:
         """With no formula worked out yet. For `deciding`, without those that are known only afterwards."""

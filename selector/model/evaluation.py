@@ -1,7 +1,7 @@
 """The stored model, unchanged, on new labelled rows."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from datetime import date
 
 import numpy as np
 
@@ -12,23 +12,29 @@ from selector.core.problem import Problem
 from selector.core.results.evaluation import Evaluation, IncumbentCost, PromisedCost
 from selector.core.results.figures import Figures
 from selector.data.cost_columns import costs_on, inputs_of
+from selector.data.segments import segmentings
 from selector.data.split_column import split_values
 from selector.data.weights import counted_rows
 from selector.decision.confidence import evidence_of
 from selector.model.description import Description, Promise
 from selector.model.model import Model, Prediction
+from selector.ranking.advice import retuning_advice
 from selector.ranking.baselines import baselines_of
 from selector.ranking.blocks import Blocks, choose_blocks
 from selector.ranking.bootstrap import Bootstrap, Resampled, lead
-from selector.ranking.figures import figures_of
+from selector.ranking.figures import figures_of, right_actions
 from selector.ranking.scores import calibration_curve, score_figures
+from selector.ranking.segments import segment_notices, segments_of
 from selector.tables.table import Table
 
 FEWEST_UNITS = 10  # groups or times; fewer give no interval, so rows are resampled instead
 
 
-def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation:
-    """New rows cost what they cost. A holdout is sampled as the training rows were, so it follows `prevalence`."""
+def evaluate(model: Model, table: Table, by: Sequence[str] | None = None, is_holdout: bool = False) -> Evaluation:
+    """New rows cost what they cost. A holdout is sampled as the training rows were, so it follows `prevalence`.
+
+    Without `by`, the segments are those of the run, as far as these rows have their columns.
+    """
     about, classes = model.description, Classes(model.classes)
     table.require([about.target, *(source.name for source in inputs_of(about.costs().all_formulas))])
     weight = about.weight and table.find(about.weight)
@@ -47,7 +53,7 @@ def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation
     prediction = model.apply(table, watch=watch)
     decisions, baselines = prediction.decisions, baselines_of(problem)
     blocks = _blocks(about, table, problem.weighted_costs(decisions.actions))
-    bootstrap = Bootstrap(replace(problem, goal=replace(problem.goal, metric="cost")), blocks, seed=0)
+    bootstrap = Bootstrap(problem, blocks, seed=0).of_cost()
     drawn = bootstrap.resample(decisions.actions)
 
     incumbent = None
@@ -61,10 +67,18 @@ def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation
     at_prevalence = None
     if reweighted is not problem:
         at_prevalence = figures_of(decisions.actions, reweighted, baselines_of(reweighted))
-    notices += [*model.notices, *watch.notices(), *_missed_constraints(problem, decisions.actions)]
+    columns = segmentings(table, list(filter(table.find, about.segments)) if by is None else by, about.time)
+    groups = (
+        split_values(table, "group", about.group, lenient=True) if about.group and table.find(about.group) else None
+    )
+    segments = segments_of(columns, decisions.actions, problem, baselines, groups)
+    missed, advice = list(_missed_constraints(problem, decisions.actions)), None
+    notices += [*model.notices, *watch.notices(), *missed, *segment_notices(segments, columns)]
     notices += _broken_promise(about.promise, drawn, at_prevalence)
     if not is_holdout:  # that was checked before the fits
-        notices += _training_overlap(about, prediction, truth)
+        notices += (overlap := list(training_overlap(about, prediction, truth)))
+        if not overlap and not about.shipped.policy.rule.is_given:
+            advice = retuning_advice(decisions, problem, blocks.of_row, bootstrap, bool(missed))
     return Evaluation(
         format_version=FORMAT_VERSION,
         classes=classes.names,
@@ -83,6 +97,14 @@ def evaluate(model: Model, table: Table, is_holdout: bool = False) -> Evaluation
         calibration=calibration_curve(decisions.probabilities, problem),
         drift=tuple(watch.drift()),
         warnings=tuple(notices),
+        segments=segments,
+        advice=advice,
+        actions=about.actions.names,
+        right_actions=right_actions(about.actions),
+        has_costs=about.has_costs,
+        unit=about.unit,
+        origin=table.origin,
+        date=date.today().isoformat(),
     )
 
 
@@ -97,7 +119,7 @@ def _blocks(about: Description, table: Table, costs: np.ndarray) -> Blocks:
     return choose_blocks(found.get("group", np.arange(len(table))), False, None, costs, seed=0)
 
 
-def _training_overlap(about: Description, prediction: Prediction, truth: np.ndarray) -> Iterator[Notice]:
+def training_overlap(about: Description, prediction: Prediction, truth: np.ndarray) -> Iterator[Notice]:
     if about.fingerprints and (share := about.fingerprints.overlap(prediction.features, truth)):
         message = f"{share:.0%} of these rows are rows that the model was trained on, which flatters it. Remove them."
         yield Notice("training_overlap", message, serious=True)

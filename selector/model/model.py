@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from selector.core import limits
 from selector.core.costs import Costs
 from selector.core.errors import InputError, SelectorWarning, describe
 from selector.core.labels import Classes, Label
@@ -24,6 +25,7 @@ from selector.learners.text.scorer import with_text_scores
 from selector.model.capacity import Capacity, Claims
 from selector.model.description import Description, StoredCandidate
 from selector.model.drift import Watch
+from selector.model.reasons import reasons_for
 from selector.tables.categories import category_levels
 from selector.tables.features import Column, Features
 from selector.tables.frames import with_frame
@@ -36,6 +38,7 @@ from selector.tables.typed import given_table
 @dataclass(frozen=True)
 class Prediction:
     features: Features
+    scored: Features  # with the scores of any text
     decisions: Decisions
     costs: Costs  # of these rows
     expected: np.ndarray  # cost of each action
@@ -75,17 +78,18 @@ class Model:
 
     def predict(self, rows: Any) -> np.ndarray:
         """The label decided for each row, 'review', or the name of an action."""
-        return self.action_labels()[self._apply_and_warn(self.table(rows)).decisions.actions]
+        return self.description.action_labels()[self._apply_and_warn(self.table(rows)).decisions.actions]
 
     def predict_proba(self, rows: Any) -> np.ndarray:
         """Calibrated probabilities, shaped (rows, classes)."""
         return self._apply_and_warn(self.table(rows)).decisions.probabilities
 
-    def decide(self, rows: Any, top: int | None = None, budget: float | None = None) -> pd.DataFrame:
+    def decide(self, rows: Any, top: int | None = None, budget: float | None = None, reasons: int = 0) -> pd.DataFrame:
         """What `selector predict` writes.
 
         With `top`, only the `top` flags or reviews that save most are kept. With `budget`, at most that much is spent
-        on these rows, at the prices of `constraints.budget`, where it saves most.
+        on these rows, at the prices of `constraints.budget`, where it saves most. With `reasons`, `reason_1` and so on
+        name the columns that pushed each flagged row most.
         """
         table, capacity = self.table(rows), self.capacity(top, budget)
         prediction = self._apply_and_warn(table)
@@ -94,9 +98,27 @@ class Model:
             claims = self.claims(prediction, capacity)
             actions, contested = capacity.otherwise(claims), capacity.contested(claims)
             actions[contested] = capacity.settle(claims.take(contested))
-        return pd.DataFrame(
-            self.output(prediction.decisions.probabilities, prediction.expected, actions), table.frame.index
-        )
+        columns = self.output(prediction.decisions.probabilities, prediction.expected, actions)
+        return pd.DataFrame(columns | self.reasons(table, prediction, actions, reasons), table.frame.index)
+
+    def reasons(self, table: Table, prediction: Prediction, actions: np.ndarray, count: int) -> dict[str, np.ndarray]:
+        """With two classes, for the rows that these actions flag. With more, for every row and its decided class."""
+        if isinstance(count, bool) or not isinstance(count, int | np.integer) or not 0 <= count <= limits.REASONS:
+            raise InputError(f"expected from 0 to {limits.REASONS} reasons, found {count!r}.")
+        if not count:
+            return {}
+        if table.sparse is not None:
+            raise InputError("reasons name columns, and a sparse matrix has none. Use a DataFrame.")
+        about, found = self.description, np.full((len(table), count), "", object)
+        rows, labels = np.flatnonzero(actions > 0), np.ones(len(table), int)
+        if len(self.classes) > 2:
+            rows, outcomes = np.arange(len(table)), np.array(about.actions.outcomes)[actions]
+            labels = np.where(outcomes >= 0, outcomes, prediction.decisions.probabilities.argmax(1))
+        if len(rows):
+            features = prediction.scored.take(rows)
+            given = reasons_for(about, self.predictors, table.take(rows), features, labels[rows], actions[rows], count)
+            found[rows, : given.shape[1]] = given
+        return {f"reason_{place + 1}": found[:, place] for place in range(count)}
 
     def capacity(self, top: int | None, budget: float | None) -> Capacity | None:
         about = self.description
@@ -142,15 +164,8 @@ class Model:
             rows = rows.assign(**{name: rows.index.get_level_values(name) for name in names})
         return given_table(rows, about.spelling())
 
-    def action_labels(self) -> np.ndarray:
-        """An action that decides on a class goes by that class's label, as the user wrote it."""
-        by_name = dict(zip(self._classes.names, self.classes, strict=True))
-        labels = [by_name.get(name, name) for name in self.description.actions.names]
-        plain_numbers = len(set(map(type, labels))) == 1 and not isinstance(labels[0], str)
-        return np.array(labels, dtype=None if plain_numbers else object)
-
     def output(self, probabilities: np.ndarray, expected: np.ndarray, actions: np.ndarray) -> dict[str, np.ndarray]:
-        columns = {"decision": self.action_labels()[actions]}
+        columns = {"decision": self.description.action_labels()[actions]}
         columns |= {f"p_{name}": column for name, column in zip(self._classes.names, probabilities.T, strict=True)}
         columns["expected_cost"] = expected[np.arange(len(actions)), actions]
         if len(self.classes) == 2:
@@ -201,7 +216,7 @@ class Model:
         decisions = candidate.policy.apply(members, costs, factors)
         if watch:
             watch.add(features, decisions.actions)
-        return Prediction(features, decisions, costs, costs.expected(decisions.probabilities))
+        return Prediction(features, scored, decisions, costs, costs.expected(decisions.probabilities))
 
     @cached_property
     def _known_groups(self) -> tuple[Column, np.ndarray] | None:

@@ -5,7 +5,8 @@ it on the rows that the resample left out (Tsamardinos, Greasidou and Borboudaki
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -43,14 +44,28 @@ def spanning(draws: np.ndarray, value: float, tails: np.ndarray) -> tuple[float,
     return min(low, value), max(high, value)
 
 
+def _times_drawn(rng: np.random.Generator, count: int) -> np.ndarray:
+    """How often each of `count` blocks stands in each resample."""
+    drawn = rng.integers(count, size=(RESAMPLES, count)) + count * np.arange(RESAMPLES)[:, None]
+    return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+
+
+def paired_mean(gaps: np.ndarray, weights: np.ndarray, blocks: Blocks) -> Interval:
+    """The weighted mean of a difference in each row."""
+    sums, sizes = np.bincount(blocks.of_row, gaps * weights), np.bincount(blocks.of_row, weights)
+    times, mean = _times_drawn(np.random.default_rng(0), len(sums)), float(sums.sum() / sizes.sum())
+    return Interval(
+        mean, *spanning(mean + blocks.widening * (ratio(times @ sums, times @ sizes) - mean), mean, _PAIRED)
+    )
+
+
 class Bootstrap:
     """The same resamples for every set of decisions, so that differences are paired."""
 
     def __init__(self, problem: Problem, blocks: Blocks, seed: int) -> None:
         self._problem, self._blocks, self._widening = problem, blocks.of_row, blocks.widening
         rng, count = np.random.default_rng(seed), int(blocks.of_row.max()) + 1
-        drawn = rng.integers(count, size=(RESAMPLES, count)) + count * np.arange(RESAMPLES)[:, None]
-        inside = np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
+        inside = _times_drawn(rng, count)
         self._inside = inside[(inside == 0).any(1)] if count > 1 else inside
         self._outside = (self._inside == 0).astype(float) if count > 1 else inside
         self._prior = rng.gamma(0.5, size=(2, len(self._inside), problem.classes))
@@ -58,6 +73,12 @@ class Bootstrap:
         # A known prevalence does not vary by chance, so then each class keeps its weight in every resample.
         by_class = [problem.truth == label for label in range(problem.classes)] if problem.prevalence else []
         self._strata = [(rows, problem.take(rows).as_sampled()) for rows in by_class]
+
+    def of_cost(self) -> "Bootstrap":
+        """The same resamples, judged by cost whatever the ranking metric is."""
+        other = copy(self)
+        other._problem = replace(self._problem, goal=replace(self._problem.goal, metric="cost"))
+        return other
 
     def resample(self, actions: np.ndarray) -> Resampled:
         return self._resampled(self._tallies(actions), self._tails(actions), has_doubt=True)
@@ -176,6 +197,12 @@ def lead(ahead: Resampled, behind: Resampled) -> Interval:
     """By how much `behind` has the higher loss, and the paired 95% interval of that."""
     gap = behind.observed - ahead.observed
     return Interval(gap, *spanning(behind.inside - ahead.inside, gap, _PAIRED))
+
+
+def least_leads(contenders: Sequence[Resampled]) -> np.ndarray:
+    """The low end of `lead` for every pair: each row's over each column's."""
+    draws, observed = np.array([each.inside for each in contenders]), np.array([each.observed for each in contenders])
+    return np.minimum([np.quantile(draws - own, 0.025, axis=1) for own in draws], observed - observed[:, None])
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Decisions as the named figures that results hold."""
 
+from itertools import compress
+
 import numpy as np
 
 from selector.core.actions import Actions
@@ -47,6 +49,11 @@ def by_name(matrix: np.ndarray, actions: Actions) -> NamedMatrix:
         actual: dict(zip(actions.names, map(_whole, row), strict=True))
         for actual, row in zip(actions.classes, matrix.tolist(), strict=True)
     }
+
+
+def right_actions(actions: Actions) -> dict[str, tuple[str, ...]]:
+    by_class = zip(actions.classes, actions.right, strict=True) if actions.are_named else ()
+    return {label: tuple(compress(actions.names, is_right)) for label, is_right in by_class}
 
 
 def _whole(count: float) -> Count:

@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
-from selector.config.schema import Config
-from selector.core.actions import Actions
-from selector.core.documents import FORMAT_VERSION, Params
+from selector.config.schema import Config, Report
+from selector.core.documents import FORMAT_VERSION, Params, frozen_matrix
 from selector.core.goal import Goal
 from selector.core.problem import Problem
 from selector.core.record import Record
@@ -24,6 +22,7 @@ from selector.core.results.ranking import (
     Returning,
 )
 from selector.core.results.search import SearchResult
+from selector.core.results.segments import Segments
 from selector.decision.crossfit import CandidateDecisions, TrialChoice
 from selector.ranking.assumptions import assumption_sensitivity
 from selector.ranking.baselines import Baselines, baselines_of
@@ -32,16 +31,22 @@ from selector.ranking.bootstrap import (
     Resampled,
     correct_for_picking,
     lead,
+    least_leads,
     shares_of_best,
 )
 from selector.ranking.curves import curves_of
-from selector.ranking.figures import by_name, figures_of
+from selector.ranking.dials import dials_of
+from selector.ranking.figures import by_name, figures_of, right_actions
 from selector.ranking.habit import best_by_metric, habit_of
 from selector.ranking.limits import limit_worths
 from selector.ranking.scores import score_figures
+from selector.ranking.segments import segments_of
 from selector.ranking.sensitivity import sensitivity_of
 from selector.ranking.standings import Standings
+from selector.ranking.turning import rivals_of, turn_figures
 from selector.ranking.volume import per_period
+
+MOST_PAIRED = 60  # candidates
 
 
 def rank(record: Record, config: Config, standings: Standings) -> Ranking:
@@ -58,6 +63,7 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
     if (incumbent := standings.incumbent) and incumbent is not standings.shipped:
         versus_incumbent = _gain(corrected, incumbent.name, drawn[incumbent.name])
 
+    turned = turn_figures(record, config, standings)
     shares = problem.counts(standings.shipped.held_out.actions).sum(0) / problem.support.sum()
     return Ranking(
         format_version=FORMAT_VERSION,
@@ -92,13 +98,32 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
         best_by=best_by_metric(rows),
         sensitivity=sensitivity_of(standings, baselines),
         curves=curves_of(standings, baselines),
-        right_actions=_right_actions(problem.actions),
+        right_actions=right_actions(problem.actions),
         shares=dict(zip(problem.actions.names, shares.tolist(), strict=True)),
         confidence=goal.confidence,
         limits=limit_worths(standings),
-        assumptions=assumption_sensitivity(record, config, standings),
+        assumptions=tuple(
+            assumption_sensitivity(each, rivals_of(standings)) for each in turned if each.kind == "assumption"
+        ),
+        dials=dials_of(turned, standings, config),
+        per_thousand=per_period(Report(volume=1000), standings, estimate, versus_incumbent or versus_constant),
+        leads=frozen_matrix(least_leads([drawn[row.name] for row in rows[:MOST_PAIRED]])),
         dropped=tuple(DroppedCandidate(name=name, reason=reason) for name, reason in standings.dropped.items()),
-        blend_by_default=standings.shipped is standings.usual,
+        blend_by_default=standings.shipped is standings.usual is standings.picked,
+        segments=_segments(record, standings, baselines),
+    )
+
+
+def _segments(record: Record, standings: Standings, baselines: Baselines) -> Segments:
+    folds = record.folds
+    rows, units = folds.rows[folds.judged_slots], folds.groups if folds.by_time else folds.units
+    if not record.rows.segments:
+        return {}
+    are_independent = units is None or (folds.repeats == 1 and units.max() + 1 == len(units))
+    by = {name: each.take(rows) for name, each in record.rows.segments.items()}
+    actions = standings.shipped.held_out.actions
+    return segments_of(
+        by, actions, standings.problem, baselines, None if units is None or are_independent else units[rows]
     )
 
 
@@ -112,11 +137,6 @@ def _prevalence(problem: Problem) -> float | dict[str, float] | None:
     )
 
 
-def _right_actions(actions: Actions) -> dict[str, tuple[str, ...]]:
-    by_class = zip(actions.classes, actions.right, strict=True) if actions.are_named else ()
-    return {label: tuple(compress(actions.names, is_right)) for label, is_right in by_class}
-
-
 def _in_metric(ends: tuple[float, float], goal: Goal) -> tuple[float, float]:
     """An interval of losses as one of the ranking metric."""
     if goal.metric == "cost":
@@ -128,12 +148,14 @@ def _in_metric(ends: tuple[float, float], goal: Goal) -> tuple[float, float]:
 def _corrected(standings: Standings) -> Corrected:
     """The pick is among all eligible candidates and all their trials, unless `ship` has overruled it."""
     shipped, usual, drawn = standings.shipped, standings.usual, standings.drawn
-    rivals = standings.eligible if shipped is standings.winner or shipped is usual else (shipped,)
+    rivals = standings.eligible if shipped is standings.winner or shipped is standings.picked else (shipped,)
     contenders = [drawn[each.name] for each in rivals]
     for each in rivals:
         if each.kind != "blend":
             contenders += map(standings.bootstrap.resample, each.members[0].trial_actions)
-    return correct_for_picking(drawn[shipped.name], contenders, drawn[usual.name] if usual else None)
+    return correct_for_picking(
+        drawn[shipped.name], contenders, drawn[usual.name] if usual and shipped is standings.picked else None
+    )
 
 
 def _returning(standings: Standings, baselines: Baselines) -> Returning | None:

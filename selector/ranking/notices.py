@@ -7,12 +7,18 @@ from selector.core.notices import Notice
 from selector.core.record import Record
 from selector.core.results.ranking import Ranking
 from selector.core.results.run import Importance
+from selector.ranking.segments import segment_notices
 
 NEAR_PERFECT_SAVINGS, NEAR_PERFECT_AUC = 0.95, 0.998
+RANKING_CODES = {
+    *("infeasible", "no_gain", "reversed_scores", "incumbent_failed", "near_perfect"),
+    *("segment_no_gain", "segment_constraint_missed"),
+}
 
 
-def ranking_notices(ranking: Ranking) -> list[Notice]:
-    return [*_infeasible(ranking), *_no_gain(ranking), *_reversed(ranking), *_failed_incumbent(ranking)]
+def ranking_notices(ranking: Ranking, record: Record) -> list[Notice]:
+    of_segments = segment_notices(ranking.segments, record.rows.segments)
+    return [*_infeasible(ranking), *_no_gain(ranking), *_reversed(ranking), *_failed_incumbent(ranking), *of_segments]
 
 
 def _infeasible(ranking: Ranking) -> Iterator[Notice]:

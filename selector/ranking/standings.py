@@ -28,7 +28,8 @@ class Standings:
     incumbent: CandidateDecisions | None
     returning: ReturningGroups | None  # of the candidate to ship, where groups or copies might return
     dropped: Mapping[str, str]  # candidate -> reason
-    usual: CandidateDecisions | None  # the portfolio's blend, if it is stored unless another is clearly better
+    usual: CandidateDecisions | None  # the portfolio's blend, which is picked unless the winner is clearly better
+    picked: CandidateDecisions  # what is stored unless `ship` names another
     bootstrap: Bootstrap
     drawn: Mapping[str, Resampled]  # each candidate's held-out decisions, resampled
 
@@ -69,12 +70,11 @@ def decide(record: Record, config: Config) -> Standings:
     ordered = tuple(sorted(decided.values(), key=standing))
     bootstrap = _bootstrap(record, judged, ordered[0], config.validation.seed)
     drawn = {each.name: bootstrap.resample(each.held_out.actions) for each in ordered}
-    usual = decided.get(PORTFOLIO_BLEND) if config.has_portfolio_blend and config.ship is None else None
+    usual = decided.get(PORTFOLIO_BLEND) if config.has_portfolio_blend else None
     if usual and usual.violation > ordered[0].violation:
         usual = None
-    shipped = ordered[0] if config.ship is None else decided[config.ship]
-    if usual and lead(drawn[shipped.name], drawn[usual.name]).low <= 0:
-        shipped = usual
+    picked = usual if usual and lead(drawn[ordered[0].name], drawn[usual.name]).low <= 0 else ordered[0]
+    shipped = picked if config.ship is None else decided[config.ship]
     if shipped.violation == np.inf:
         raise RunError(
             f"{shipped.name} is made elsewhere, so it cannot be stored as a monotone model. Ship a fitted one."
@@ -88,6 +88,7 @@ def decide(record: Record, config: Config) -> Standings:
         returning=_returning(record, config, shipped, judged),
         dropped=dropped,
         usual=usual,
+        picked=picked,
         bootstrap=bootstrap,
         drawn=drawn,
     )
@@ -119,7 +120,7 @@ def _bootstrap(record: Record, judged: Problem, winner: CandidateDecisions, seed
 def _decide_each(
     record: Record, config: Config, problem: Problem
 ) -> tuple[dict[str, CandidateDecisions], dict[str, str], dict[str, str]]:
-    """Those that have decisions, those that failed, and those that were dropped."""
+    """Those that have decisions, those that failed, and those that were dropped. A record need not know them all."""
     lineup = config.lineup
 
     def method(name: str) -> Method:
@@ -133,10 +134,11 @@ def _decide_each(
     }
     decided, failed, dropped = {}, {}, {}
     for name, candidate in lineup.items():
-        wanted = candidate.blend or (name,)
+        wanted = (name,) if name in choices else candidate.blend or (name,)
         members = [choices[member] for member in wanted if member in choices]
         # The portfolio's blend makes do with the members it has; one the user wrote is what they wrote.
-        lenient = name == PORTFOLIO_BLEND and config.has_portfolio_blend
+        lenient = name == PORTFOLIO_BLEND and config.has_portfolio_blend and name not in choices
+        lacking = [member for member in wanted if member in record.failed]
         is_unchecked = bool(config.data.monotone) and any(each.candidate.outside for each in members)
         if is_unchecked and name != config.incumbent:
             failed[name] = "set aside, since it cannot be monotone: its scores or decisions are made elsewhere"
@@ -144,13 +146,9 @@ def _decide_each(
             decided[name] = decide_folds(name, members, problem, record.folds, method(name))
             if is_unchecked:  # it is still compared with, but cannot win
                 decided[name] = replace(decided[name], violation=np.inf)
-        elif all(member in record.dropped for member in wanted if member not in choices):
+        elif lacking:
+            error = record.failed[lacking[0]]
+            failed[name] = f"its member {lacking[0]} failed ({error})" if candidate.blend else error
+        elif any(member in record.dropped for member in wanted):
             dropped[name] = "its members were dropped" if candidate.blend else record.dropped[name]
-        elif candidate.blend:
-            lacking = next(member for member in wanted if member not in choices and member not in record.dropped)
-            failed[name] = f"its member {lacking} failed" + (
-                f" ({record.failed[lacking]})" if lacking in record.failed else ""
-            )
-        else:
-            failed[name] = record.failed.get(name, "the record holds no scores for it")
     return decided, failed, dropped

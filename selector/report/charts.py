@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+from selector.core.results.figures import CalibrationCurve
 from selector.core.results.run import Results
 from selector.core.results.search import SearchResult
 from selector.report.svg import Axis, Chart, Series, chart
@@ -12,7 +13,7 @@ MOST_TRIALS = 300
 
 
 def _share(title: str) -> Axis:
-    return Axis(title, (0, 1), label=lambda value: percent(value, 0))
+    return Axis(title, (0, 1), label=lambda value: percent(value, 0), reading=percent)
 
 
 def ratio_chart(results: Results) -> Chart | None:
@@ -39,7 +40,7 @@ def ratio_chart(results: Results) -> Chart | None:
 
 def decision_charts(results: Results) -> list[Chart]:
     curves, stored, charts = results.curves, results.featured, []
-    if (by_threshold := curves.by_threshold) and stored.threshold is not None:
+    if (by_threshold := curves.by_threshold) and results.has_costs and stored.threshold is not None:
         constant = results.yardstick.cost if results.yardstick else None
         lines = [
             Series("no model", [0, 1], [constant] * 2, "guide"),
@@ -48,7 +49,12 @@ def decision_charts(results: Results) -> list[Chart]:
         ]
         caption = "A flat valley means that the exact threshold matters little."
         charts.append(chart("Cost against threshold", caption, Axis("Threshold", (0, 1)), Axis("Cost a row"), lines))
-    if (by_flags := curves.by_flags) and stored.savings is not None and stored.flagged is not None:
+    if (
+        (by_flags := curves.by_flags)
+        and results.has_costs
+        and stored.savings is not None
+        and stored.flagged is not None
+    ):
         saved = [each for each in (*by_flags.savings, stored.savings) if each is not None]
         rows, best = results.data.judged_rows, max(*saved, 0.1)
         lines = [
@@ -56,7 +62,7 @@ def decision_charts(results: Results) -> list[Chart]:
             Series("chosen", [stored.flagged * rows], [stored.savings], "mark"),
         ]
         span = (max(min(saved), -best), best * 1.1)
-        savings = Axis("Savings", span, label=lambda value: percent(value, 0))
+        savings = Axis("Savings", span, label=lambda value: percent(value, 0), reading=percent)
         caption = "What is saved if only the most promising rows are flagged."
         charts.append(chart("Savings against rows flagged", caption, Axis("Rows flagged", (0, rows)), savings, lines))
     if scored := list(enumerate(curves.by_score))[::-1]:
@@ -75,14 +81,14 @@ def decision_charts(results: Results) -> list[Chart]:
         lines.insert(0, Series("chance", [0, 1], [0, 1], "guide"))
         caption = "The nearer the top left corner, the better the scores separate the classes."
         charts.append(chart("ROC curve", caption, _share("False-positive rate"), _share("Recall: share caught"), lines))
-    found = curves.calibration
-    lines = [
-        Series("perfect", [0, 1], [0, 1], "guide"),
-        Series(stored.name, found.predicted, found.observed, "s0 dotted"),
-    ]
-    what = "Predicted probability" if results.positive else "Probability of the likeliest class"
+    return [*charts, calibration_chart(stored.name, curves.calibration, results.positive)]
+
+
+def calibration_chart(name: str, curve: CalibrationCurve, positive: str | None) -> Chart:
+    lines = [Series("perfect", [0, 1], [0, 1], "guide"), Series(name, curve.predicted, curve.observed, "s0 dotted")]
+    what = "Predicted probability" if positive else "Probability of the likeliest class"
     caption = "On the diagonal, the probabilities can be taken at their word."
-    return [*charts, chart("Calibration", caption, _share(what), _share("Observed rate"), lines)]
+    return chart("Calibration", caption, _share(what), _share("Observed rate"), lines)
 
 
 def search_chart(name: str, search: SearchResult, results: Results) -> Chart:

@@ -8,6 +8,9 @@ from typing import Literal, get_args
 
 from selector.core.documents import Json, json_text
 from selector.core.errors import InputError, suggestion
+from selector.core.files import write_whole
+from selector.core.results.comparison import Comparison
+from selector.core.results.evaluation import Evaluation
 from selector.core.results.run import Results
 from selector.report.text import spreadsheet_text
 
@@ -49,3 +52,14 @@ def render(results: Results, format: str) -> str:
     from selector.report.page import page
 
     return page(results)
+
+
+def page_of(found: Evaluation | Comparison) -> str:
+    from selector.report.page import comparison_page, evaluation_page
+
+    return evaluation_page(found) if isinstance(found, Evaluation) else comparison_page(found)
+
+
+def write_beside(out: Path, found: Evaluation | Comparison) -> None:
+    """In addition to what the command prints."""
+    write_whole(out, (json_text(found) if format_for(out) == "json" else page_of(found)).encode())

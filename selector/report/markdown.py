@@ -2,11 +2,13 @@
 
 from selector.core.results.run import Results
 from selector.report import tables
+from selector.report.segments import segment_table
 from selector.report.text import markdown_text as text
 from selector.report.text import number
-from selector.report.verdict import about_assumptions, about_sensitivity, about_tuning, about_words, verdict
+from selector.report.verdict import verdict
+from selector.report.what_ifs import about_assumptions, about_sensitivity, about_tuning, about_words
 
-_WRAPPERS = {"alert": "> **Warning:** {}", "lead": "**{}**", "plain": "{}"}
+_WRAPPERS = {"alert": "> **Warning:** {}", "lead": "**{}**", "figures": "{}", "plain": "{}"}
 WIDEST_MATRIX = 12
 
 
@@ -36,14 +38,15 @@ def markdown(results: Results) -> str:
     blocks = [
         f"# Which model for {text(data.target)}?",
         *(_WRAPPERS[sentence.tone].format(text(sentence.text)) for sentence in verdict(results)),
-        "## Leaderboard",
+        "## Ranking",
         _table(tables.leaderboard(results, wide=True), 2),
         f"## Held-out decisions of {text(stored.name)}",
-        _table(tables.confusion(stored), 1) if small else _table(tables.dearest_mistakes(stored), 2),
+        _table(tables.confusion(stored), 1) if small else _table(tables.dearest_mistakes(stored, about=results), 2),
         _table(tables.class_metrics(stored), 1),
+        *(_table(segment_table(name, each, results.has_costs, False), 1) for name, each in results.segments.items()),
         *_section("If the costs are off", about_sensitivity(results) + about_assumptions(results)),
-        *_section("What the tuning bought", about_tuning(results)),
-        *_section("Added cost a row when a feature is shuffled", features),
+        *_section("What the tuning changed", about_tuning(results)),
+        *_section(f"{'Cost' if results.has_costs else 'Mistakes'} added a row when a column is shuffled", features),
         *_section("Telling words", about_words(results)),
         *_section("Searches", searches),
         *_section("Warnings and failures", problems),

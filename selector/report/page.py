@@ -1,20 +1,18 @@
-"""report.html: one file that works offline."""
+"""The pages of a run, an evaluation and a comparison. Each is one file that works offline."""
 
 from functools import cache
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from selector.config.writing import yaml_text
-from selector.core.documents import Json
+from selector.core.results.comparison import Comparison
+from selector.core.results.evaluation import Evaluation
 from selector.core.results.run import Results
-from selector.core.results.sensitivity import Sensitivity
-from selector.report import charts, svg, tables, text, verdict
+from selector.report import charts, controls, later, segments, sums, svg, tables, text, verdict, what_ifs, words
 
 # These keep the page small whatever the number of candidates and classes.
-WIDEST_MATRIX = 15
-MOST_CELLS = 2500
-MOST_DETAILS = 40
+WIDEST_MATRIX = 12
 MOST_SEARCHES = 12
 MOST_BARS = 12
 
@@ -26,33 +24,12 @@ def _templates() -> Environment:
     environment = Environment(
         loader=loader, optimized=False, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {
-        name: getattr(text, name) for name in ("count", "number", "number_like", "short", "percent", "score")
-    }
-    environment.globals |= {"tables": tables, "svg": svg, "WIDEST_MATRIX": WIDEST_MATRIX}
+    names = ("money", "number", "number_like", "short", "percent", "score")
+    environment.filters |= {name: getattr(text, name) for name in names}
+    environment.globals |= {"tables": tables, "svg": svg, "words": words, "segments": segments}
+    environment.globals |= {"METRIC_NAMES": text.METRIC_NAMES, "WIDEST_MATRIX": WIDEST_MATRIX}
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
-
-
-def _slider(found: Sensitivity | None) -> Json | None:
-    """The figures are worked out and worded here; the page's script only picks which to show."""
-    if not found:
-        return None
-    steps = []
-    for step, ratio in enumerate(found.ratios):
-        leader = found.leaders[step]
-        ordered = sorted(found.candidates, key=lambda each: (each.name != leader, not each.eligible, each.cost[step]))
-        rows = [
-            [
-                tables.marked_name(each.name, each.eligible),
-                text.number(each.cost[step]),
-                text.number(each.threshold[step]),
-            ]
-            for each in ordered[:8]
-        ]
-        rows.append(["best without a model", text.number(found.constant[step]), "–"])
-        cells = [text.count(count) for counts in ordered[0].matrix[step] for count in counts]
-        steps.append({"ratio": text.short(ratio), "leader": leader, "rows": rows, "cells": cells})
-    return {"stated": found.stated, "steps": steps}
 
 
 def _coefficients(results: Results) -> list[tuple[str, float]]:
@@ -66,34 +43,50 @@ def _coefficients(results: Results) -> list[tuple[str, float]]:
     return found
 
 
-def page(results: Results) -> str:
-    ranking = results.ranking
-    ends = [end for row in ranking for end in row.interval]
-    searched = [(row, row.search) for row in ranking if row.search]
-    detailed = min(MOST_DETAILS, MOST_CELLS // (len(results.classes) * len(results.actions)))
-    return (
-        _templates()
-        .get_template("report.html")
-        .render(
-            results=results,
-            featured=results.featured,
-            shipped=results.row(results.shipped),
-            others=[row for row in ranking if row is not results.featured][: max(detailed - 1, 0)],
-            verdict=verdict.verdict(results),
-            sensitivity=verdict.about_sensitivity(results),
-            assumptions=verdict.about_assumptions(results),
-            tuning=verdict.about_tuning(results),
-            columns=tables.leaderboard_columns(results, wide=True),
-            scale=(min(ends), (max(ends) - min(ends)) or 1),
-            slider=_slider(results.sensitivity),
-            ratio_chart=charts.ratio_chart(results),
-            charts=charts.decision_charts(results),
-            searches=[
-                (row, charts.search_chart(row.name, search, results)) for row, search in searched[:MOST_SEARCHES]
-            ],
-            importances=[(each.feature, each.cost) for each in results.explanation.importances[:MOST_BARS]],
-            coefficients=_coefficients(results)[:MOST_BARS],
-            words=tables.telling_words(results),
-            config=yaml_text(results.config)[:50_000],
-        )
+def _origin(results: Results) -> str:
+    data = results.config["data"]
+    if results.retuned and results.retuned.on_new_rows:
+        return "recent labelled data"
+    paths = [data["path"]] if isinstance(data.get("path"), str) else data.get("path") or []
+    return words.in_words([PurePath(each).name for each in paths]) or (
+        "a database" if "sql" in data else "a table in Python"
     )
+
+
+def page(results: Results) -> str:
+    ends = [end for row in results.ranking for end in row.interval]
+    searched = [(row, row.search) for row in results.ranking if row.search][:MOST_SEARCHES]
+    context = {
+        "results": results,
+        "stored": results.featured,
+        "shipped": results.row(results.shipped),
+        "origin": _origin(results),
+        "verdict": verdict.verdict(results),
+        "sums": sums.sums_of(results),
+        "may_claim": sums.may_claim_saving(results),
+        "cases": verdict.cases(results),
+        "period_words": verdict.period_words(results),
+        "sliders": controls.sliders(results),
+        "pair": controls.side_by_side(results),
+        "if_off": what_ifs.about_sensitivity(results) + what_ifs.about_assumptions(results),
+        "tuning": what_ifs.about_tuning(results),
+        "columns": tables.leaderboard_columns(results, wide=True),
+        "scale": (min(ends), (max(ends) - min(ends)) or 1),
+        "charts": list(filter(None, [charts.ratio_chart(results), *charts.decision_charts(results)])),
+        "searches": [(row, charts.search_chart(row.name, search, results)) for row, search in searched],
+        "importances": [(each.feature, each.cost) for each in results.explanation.importances[:MOST_BARS]],
+        "coefficients": _coefficients(results)[:MOST_BARS],
+        "config": yaml_text(results.config)[:50_000],
+    }
+    return _templates().get_template("report.html").render(context)
+
+
+def evaluation_page(found: Evaluation) -> str:
+    chart = charts.calibration_chart(found.name, found.calibration, found.positive)
+    drift = [(each.feature, each.psi) for each in sorted(found.drift, key=lambda each: -each.psi)[:MOST_BARS]]
+    template = _templates().get_template("evaluation.html")
+    return template.render(found=found, verdict=later.evaluation_verdict(found), chart=chart, drift=drift)
+
+
+def comparison_page(found: Comparison) -> str:
+    return _templates().get_template("comparison.html").render(found=found, later=later)

@@ -4,10 +4,11 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from selector.report.text import short
+from selector.core.documents import Json
+from selector.report.text import compact, number
 
 WIDTH, HEIGHT = 420, 270
-LEFT, RIGHT, TOP, BOTTOM = 58, 404, 10, 226
+LEFT, RIGHT, TOP, BOTTOM = 66, 398, 10, 226
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,8 @@ class Axis:
     title: str
     span: tuple[float, float] | None = None
     log: bool = False
-    label: Callable[[float], str] = short
+    label: Callable[[float], str] = compact
+    reading: Callable[[float], str] = number  # for the point under the pointer
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Chart:
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, str]]
     lines: list[tuple[Series, list[tuple[float, float]]]]
+    readings: list[Json]  # for the page's script: each line's name, and its points with their values in words
 
 
 def _ticks(low: float, high: float, log: bool) -> list[float]:
@@ -71,4 +74,17 @@ def chart(title: str, caption: str, x: Axis, y: Axis, series: Sequence[Series]) 
     across, x_ticks = _scale(x, [a for line in points for a, _ in line], LEFT, RIGHT)
     up, y_ticks = _scale(y, [b for line in points for _, b in line], BOTTOM, TOP)
     lines = [(each, [(across(a), up(b)) for a, b in line]) for each, line in zip(series, points, strict=True) if line]
-    return Chart(title, caption, x.title, y.title, x_ticks, y_ticks, lines)
+
+    def reading(a: float, b: float) -> list[object]:
+        names = [axis.title.partition(":")[0].lower() for axis in (x, y)]
+        return [across(a), up(b), f"{names[0]} {x.reading(a)}, {names[1]} {y.reading(b)}"]
+
+    readings: list[Json] = [
+        {"name": each.name, "points": [reading(*point) for point in sorted(line) if TOP <= up(point[1]) <= BOTTOM]}
+        for each, line in zip(series, points, strict=True)
+        if each.style != "guide"
+    ]
+    readings = sorted(
+        filter(lambda each: each["points"], reversed(readings)), key=lambda each: len(each["points"]) == 1
+    )
+    return Chart(title, caption, x.title, y.title, x_ticks, y_ticks, lines, readings)

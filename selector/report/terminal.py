@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -13,16 +14,19 @@ from rich.text import Text
 from selector.core.documents import json_text
 from selector.core.notices import Note, Notice
 from selector.core.progress import Progress
+from selector.core.results.comparison import Comparison
 from selector.core.results.evaluation import Evaluation
 from selector.core.results.figures import Figures, MatrixRanking
 from selector.core.results.run import Results
-from selector.report import tables
-from selector.report.limits import constraint_text
+from selector.core.results.segments import Segments
+from selector.report import later, tables
+from selector.report.segments import segment_table
 from selector.report.text import METRIC_NAMES, number, percent, printable, score, short
-from selector.report.verdict import about_assumptions, about_sensitivity, about_words, verdict
+from selector.report.verdict import Sentence, verdict
+from selector.report.what_ifs import about_assumptions, about_sensitivity, about_words
 
 FIRST_LINE_SECONDS, LINE_SECONDS = 3, 10
-_STYLES = {"alert": "bold red", "lead": "bold", "plain": ""}
+_STYLES = {"alert": "bold red", "lead": "bold", "figures": "", "plain": ""}
 
 
 def _console(stderr: bool = False) -> Console:
@@ -116,9 +120,34 @@ def _matrix(figures: Figures, title: str) -> None:
     _table(tables.dearest_mistakes(figures), 2)
 
 
-def show_run(results: Results) -> None:
-    for sentence in verdict(results):
+def _sentences(sentences: Iterable[Sentence]) -> None:
+    for sentence in sentences:
         _sentence(sentence.text, _STYLES[sentence.tone])
+
+
+def _segments(segments: Segments, has_costs: bool) -> None:
+    for column, levels in segments.items():
+        _table(segment_table(column, levels, has_costs, with_intervals=False), 1)
+
+
+def show_finished(
+    results: Results,
+    notices: Iterable[Notice],
+    out: Path,
+    as_json: bool,
+    shown: Collection[str] = (),
+    alone: bool = True,
+) -> None:
+    """`shown` are the messages of earlier notices. One of several runs says only what went wrong."""
+    show_problems(results, shown)
+    show_notices(notices)
+    if alone:
+        show_json(results) if as_json else show_run(results)
+    aside(f"Report: {out / 'report.html'}")
+
+
+def show_run(results: Results) -> None:
+    _sentences(verdict(results))
     for text in [*about_sensitivity(results)[:1], *about_assumptions(results)]:
         _sentence(text)
     _table(tables.leaderboard(results, wide=_console().width >= 140), 2)
@@ -129,8 +158,9 @@ def show_run(results: Results) -> None:
     for text in about_words(results):
         _sentence(text)
     repeats = results.data.repeats
-    means = f" (mean of {repeats} repeats)" if repeats > 1 else ""
+    means = f" (rounded mean of {repeats} repeats)" if repeats > 1 else ""
     _matrix(results.featured, f"{results.featured.name} on held-out rows{means}")
+    _segments(results.segments, results.has_costs)
 
 
 def show_scores(results: MatrixRanking) -> None:
@@ -146,31 +176,19 @@ def show_scores(results: MatrixRanking) -> None:
 
 
 def show_evaluation(found: Evaluation) -> None:
-    promised, (low, high) = found.promised, found.interval
-    span = "" if promised.low is None else f" ({number(promised.low)} to {number(promised.high)})"
-    _sentence(
-        f"On {found.rows:,} new rows, {found.name} cost {number(found.cost)} a row (95% interval "
-        f"{number(low)} "
-        f"to {number(high)}); the promise was {number(promised.value)}{span}.",
-        "bold",
-    )
-    _sentence(
-        f"Savings {percent(found.savings)}, recall {score(found.recall)}, precision {score(found.precision)}, "
-        f"Brier score {score(found.brier)}."
-    )
-    if reweighted := found.at_prevalence:
-        _sentence(f"Reweighted to `prevalence`, as the promise is, they cost {number(reweighted.cost)} a row.")
-    if incumbent := found.incumbent:
-        saving = incumbent.saving
-        _sentence(
-            f"The incumbent, {incumbent.name}, cost {number(incumbent.cost)}: the saving is "
-            f"{number(saving.value)} a row ({number(saving.low)} to {number(saving.high)})."
-        )
-    for constraint in found.constraints:
-        _sentence(f"Constraint: {constraint_text(constraint)}.")
-    drifted = [each.feature for each in found.drift if each.drifted]
-    _sentence(f"Drifted features: {', '.join(drifted) or 'none'}.")
+    _sentences(each for each in later.evaluation_verdict(found) if each.tone != "alert")  # those went before
     _matrix(found, found.name)
+    _segments(found.segments, found.has_costs)
     pairs = zip(found.calibration.predicted, found.calibration.observed, strict=True)
     say("\nCalibration", "bold")
     _table([["Predicted", "Observed"], *([percent(predicted), percent(observed)] for predicted, observed in pairs)], 0)
+
+
+def show_comparison(found: Comparison) -> None:
+    _sentences(later.comparison_verdict(found))
+    _table(later.comparison_table(found), 2)
+    for run in found.runs[1:]:
+        if rows := later.differences_table(found.runs[0], run):
+            _table(rows, 3)
+        for text in later.about_changes(run):
+            _sentence(text)

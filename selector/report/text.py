@@ -23,18 +23,25 @@ def number(value: float | None, digits: int = 3) -> str:
 
 def number_like(value: float, largest: float, digits: int = 3) -> str:
     """With the decimals that suit `largest`, so that a column lines up."""
-    return f"{value:z,.{max(0, digits - 1 - math.floor(math.log10(abs(largest))))}f}"
+    return f"{value:z,.{decimals_for(largest, digits)}f}"
+
+
+def decimals_for(value: float, digits: int = 3) -> int:
+    return min(max(0, digits - 1 - math.floor(math.log10(abs(value)))), 15)
+
+
+def compact(value: float) -> str:
+    """Short enough for the side of a chart."""
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if 10 * size <= abs(value) < 1e13:
+            return short(value / size) + letter
+    return short(value) if value == 0 or 1e-3 <= abs(value) < 1e4 else f"{value:.2g}"
 
 
 def short(value: float) -> str:
     """Without trailing zeros, for amounts, ratios and axis ticks."""
     text = number(value)
     return text.rstrip("0").rstrip(".") if "." in text else text
-
-
-def count(value: float) -> str:
-    """Rows; a mean over repeats keeps a decimal."""
-    return f"{value:,.1f}".removesuffix(".0")
 
 
 def percent(value: float | None, decimals: int = 1) -> str:

@@ -11,9 +11,10 @@ from selector.core.files import PARTIAL, whole_file, write_whole
 
 RESULTS, MODEL, JOURNAL = "results.json", "model.json", "optuna.journal"
 OUT_OF_FOLD, SCORES, RECORD, CONFIG = "out_of_fold.parquet", "scores.parquet", "record.npz", "config.yaml"
+STORED_OUT_OF_FOLD = "stored_out_of_fold.parquet"  # only where the stored model is not the winner
 CACHE, ESTIMATORS = "cache", "estimators"
 LEADERBOARD, PAGE, MARKDOWN = "leaderboard.csv", "report.html", "report.md"
-FILES = (RESULTS, MODEL, JOURNAL, OUT_OF_FOLD, SCORES, RECORD, CONFIG)
+FILES = (RESULTS, MODEL, JOURNAL, OUT_OF_FOLD, STORED_OUT_OF_FOLD, SCORES, RECORD, CONFIG)
 REPORTS = (LEADERBOARD, PAGE, MARKDOWN)  # these can be rendered again
 Writer = Callable[[IO[bytes]], object]
 _MARKER, _STAGING, _READY = ".selector-run", ".staging", ".ready"
@@ -56,16 +57,18 @@ def _check_ours(folder: Path) -> None:
         )
 
 
-def publish(folder: Path, files: Mapping[str, str | Writer], estimators: Collection[str]) -> None:
+def publish(folder: Path, files: Mapping[str, str | bytes | Writer], estimators: Collection[str]) -> None:
     """Stages every file, then commits with one rename; whoever next opens the folder can finish the move."""
     shutil.rmtree(folder / _STAGING, ignore_errors=True)
     for name, content in files.items():
         with whole_file(folder / _STAGING / name, like=folder / name) as target:
-            target.write(content.encode()) if isinstance(content, str) else content(target)
+            content(target) if callable(content) else target.write(
+                content.encode() if isinstance(content, str) else content
+            )
     (folder / _STAGING).rename(folder / _READY)
     finish_publishing(folder)
-    if JOURNAL not in files:
-        (folder / JOURNAL).unlink(missing_ok=True)
+    for name in FILES - files.keys():
+        (folder / name).unlink(missing_ok=True)
     for file in (folder / ESTIMATORS).glob("*"):
         if file.stem not in estimators:
             file.unlink()

@@ -15,8 +15,8 @@ from selector.core.versions import versions
 from selector.fitting.execution.rehearsal import rehearse
 from selector.learners.portable.form import require, within
 from selector.learners.predictor import Predictor
-from selector.learners.storage import StoredFit, open_fit, unpack
-from selector.learners.user_code import import_beside
+from selector.learners.storage import StoredFit, open_fit, stored_files, unpack
+from selector.learners.user_code import home_of, import_beside
 from selector.model.description import Description
 from selector.model.model import Model
 from selector.store.folder import CONFIG, ESTIMATORS, MODEL
@@ -81,6 +81,16 @@ def read_model(snapshot: Snapshot, trust: Collection[str] = ()) -> Model:
     return Model(description, predictors, notices)
 
 
+def current_estimator_files(snapshot: Snapshot) -> dict[str, bytes]:
+    """By name. Those of an older format are written anew."""
+    description, files = read_description(snapshot), dict[str, bytes]()
+    for name, key in description.estimators.items():
+        stored = _stored_fit(snapshot, description, name)
+        by_suffix = stored_files(stored) if description.format_version == 1 else snapshot.estimator_files(key)
+        files |= {key + suffix: content for suffix, content in by_suffix.items()}
+    return files
+
+
 def _stored_fit(snapshot: Snapshot, description: Description, name: str) -> StoredFit:
     key = description.estimators[name]
     try:
@@ -96,8 +106,9 @@ def _predictor(
     name: str, stored: StoredFit, description: Description, snapshot: Snapshot, trust: Collection[str]
 ) -> Predictor:
     for path in set(trust) & set(stored.manifest.needs_trust) if description.code_folder else ():
+        folders = [Path(str(description.code_folder)), *(Path(each).parent for each in description.code_paths)]
         with suppress(ImportError):  # loading says what is missing
-            import_beside(path.rpartition(".")[0], Path(str(description.code_folder)))
+            import_beside(path.rpartition(".")[0], home_of(path, folders))
     try:
         return open_fit(stored, trust, rehearse).predictor
     except InputError:

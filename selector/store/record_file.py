@@ -10,14 +10,14 @@ from zipfile import BadZipFile
 import numpy as np
 
 from selector.core.documents import Params, as_json, from_json
-from selector.core.errors import InputError
 from selector.core.folds import Fold, Folds
 from selector.core.labels import Classes, Label
 from selector.core.record import CandidateScores, Record, Rows, ShuffledScores, TrialScores
 from selector.core.results.search import SearchHistory
 from selector.core.scores import Outside
+from selector.core.segments import Segmenting
 from selector.core.split import Split
-from selector.store.folder import RECORD, RESULTS
+from selector.store.folder import RECORD
 from selector.store.snapshot import Snapshot
 
 
@@ -37,6 +37,7 @@ class _Index:
     labels: tuple[Label, ...]
     columns: tuple[str, ...]
     scoring_only: tuple[str, ...]
+    segments: tuple[tuple[str, tuple[str, ...], bool], ...]  # the column, its levels, and whether it is the time
     folds: tuple[Fold, ...]
     repeats: int
     by_time: bool
@@ -56,6 +57,7 @@ def write_record(record: Record, file: IO[bytes]) -> None:
     if rows.weights is not None:
         arrays["weights"] = rows.weights
     arrays |= {f"column.{number}": values for number, values in enumerate(rows.columns.values())}
+    arrays |= {f"segment.{number}": each.codes for number, each in enumerate(rows.segments.values())}
     for number, candidate in enumerate(record.candidates.values()):
         arrays |= {f"scores.{number}.{trial}": each.scores for trial, each in enumerate(candidate.trials)}
     for fold, by_member in enumerate(record.shuffled):
@@ -70,6 +72,7 @@ def _index(record: Record) -> _Index:
         labels=record.rows.classes.labels,
         columns=tuple(record.rows.columns),
         scoring_only=record.rows.scoring_only,
+        segments=tuple((name, each.levels, each.is_time) for name, each in record.rows.segments.items()),
         folds=record.folds.folds,
         repeats=record.folds.repeats,
         by_time=record.folds.by_time,
@@ -92,8 +95,6 @@ def _index(record: Record) -> _Index:
 
 
 def read_record(snapshot: Snapshot) -> Record:
-    if snapshot.document(RESULTS)["format_version"] == 1:
-        raise InputError(f"{snapshot.folder} has format version 1, which holds no record. Run its config again.")
     content = snapshot.content(RECORD)
     try:
         return _record(dict(np.load(io.BytesIO(content), allow_pickle=False)))
@@ -110,6 +111,10 @@ def _record(arrays: Mapping[str, np.ndarray]) -> Record:
         weights=arrays.get("weights"),
         columns={name: arrays[f"column.{number}"] for number, name in enumerate(index.columns)},
         scoring_only=index.scoring_only,
+        segments={
+            name: Segmenting(levels, arrays[f"segment.{number}"], is_time)
+            for number, (name, levels, is_time) in enumerate(index.segments)
+        },
     )
     folds = Folds(index.folds, arrays["slot_rows"], arrays["units"], index.repeats, index.by_time, arrays.get("groups"))
     candidates = {}

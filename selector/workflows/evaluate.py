@@ -8,12 +8,16 @@ from selector.model.evaluation import evaluate
 from selector.store.folder import MODEL
 from selector.store.model_file import read_model
 from selector.store.snapshot import take_snapshot
-from selector.tables.reading import read_table
 from selector.workflows.given_data import GivenData
+from selector.workflows.outputs import refuse_overwriting
 
 
-def evaluate_file(folder: Path, data: GivenData, trust: Sequence[str]) -> Evaluation:
-    model = read_model(take_snapshot(folder, [MODEL]), trust)
-    about = model.description
-    table = read_table(data.where, [about.target], about.spelling(data.spelling), about.layout(data.layout))
-    return evaluate(model, table)
+def evaluate_file(
+    folder: Path, data: GivenData, trust: Sequence[str], by: Sequence[str] | None, out: Path | None
+) -> Evaluation:
+    """`out` is where the caller means to write."""
+    snapshot = take_snapshot(folder, [MODEL])
+    if out:
+        refuse_overwriting(out, snapshot, *data.files)
+    model = read_model(snapshot, trust)
+    return evaluate(model, data.labelled_for(model.description), by)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from selector.core.errors import InputError, suggestion
+from selector.core.notices import Note, Notice
 from selector.core.results.evaluation import Evaluation
 from selector.core.results.figures import Figures
 from selector.core.results.ranking import RankedCandidate
@@ -35,7 +36,10 @@ def parse_requirement(text: str) -> Requirement:
     return Requirement(found[1], found[2], float(found[3]) / (100 if found[4] else 1))
 
 
-def unmet(found: Results | Evaluation, requirements: Sequence[Requirement], strict: bool) -> list[str]:
+def unmet(
+    found: Results | Evaluation, requirements: Sequence[Requirement], strict: bool, later: Sequence[Notice] = ()
+) -> list[str]:
+    """`later` are notices from after the results were written."""
     if isinstance(found, Evaluation):
         problems = _failures(found, requirements)
     else:
@@ -45,7 +49,7 @@ def unmet(found: Results | Evaluation, requirements: Sequence[Requirement], stri
             holdout = replace(found.holdout, total_cost=found.holdout.cost * _judged_weight(found))
             of_holdout = [each for each in requirements if each.metric != "p_best"]
             problems += [f"{problem} on the holdout" for problem in _failures(holdout, of_holdout)]
-    counts = {"warning(s)": len(found.warnings)}
+    counts = {"warning(s)": sum(not isinstance(each, Note) for each in (*found.warnings, *later))}
     if isinstance(found, Results):
         counts["failed candidate(s)"] = len(found.failed)
     return problems + [f"--strict: {count} {what}" for what, count in counts.items() if strict and count]

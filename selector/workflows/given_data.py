@@ -1,16 +1,19 @@
 """The data that a command is given, and how to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from selector.config.writing import PASSWORD_VARIABLE
 from selector.core.errors import InputError
+from selector.core.passwords import without_passwords
 from selector.core.query import URL, Query
 from selector.core.text_files import known_encoding
+from selector.model.description import Description
 from selector.tables.files import Layout
 from selector.tables.locations import files_of
-from selector.tables.reading import Stored
-from selector.tables.table import Spelling
+from selector.tables.reading import Stored, read_table
+from selector.tables.table import Spelling, Table
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,15 @@ class GivenData:
         """From the command line."""
         layout = Layout(sheet, None if header is None else _header(header), encoding and known_encoding(encoding))
         return cls(_where(data, query), Spelling(decimal, dates), layout)
+
+    def labelled_for(self, about: Description) -> Table:
+        return read_table(self.where, [about.target], about.spelling(self.spelling), about.layout(self.layout))
+
+    def as_words(self, options: Mapping[str, str | None]) -> list[object]:
+        """For the command line of `retune`."""
+        where = [without_passwords(self.where.url, PASSWORD_VARIABLE)] if isinstance(self.where, Query) else self.where
+        named = [*(("data", each) for each in where), *options.items()]
+        return [word for name, value in named if value is not None for word in (f"--{name}", value)]
 
     @property
     def files(self) -> list[Path]:

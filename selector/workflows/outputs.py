@@ -29,6 +29,20 @@ def default_folder(config: Path, overrides: Sequence[str]) -> Path:
     return Path("runs") / f"{config.stem}{VARIANT}{name}"
 
 
+def folders_for(configs: Sequence[Path], overrides: Sequence[str], out: Path | None) -> list[Path]:
+    """Several configs get a folder each within `out`. Those of one name are told apart by their own folders."""
+    if len(configs) == 1:
+        return [out or default_folder(configs[0], overrides)]
+    stems = [config.stem for config in configs]
+    names = [
+        Path(f"{each.absolute().parent.name}_{each.name}") if stems.count(each.stem) > 1 else each for each in configs
+    ]
+    folders = [out / each.stem if out else default_folder(each, overrides) for each in names]
+    if twice := [each for each in folders if folders.count(each) > 1]:
+        raise InputError(f"two of these configs would run into {twice[0]}. Rename one, or run them apart.")
+    return folders
+
+
 def related_folders(out: Path) -> list[Path]:
     """Those of the same config under other overrides, whose fits a run can use."""
     plain = out.name.partition(VARIANT)[0]

@@ -18,7 +18,7 @@ from selector.core.errors import InputError, Key, listing
 from selector.core.folds import Folds
 from selector.core.notices import Note, Notice
 from selector.core.query import Query
-from selector.data.checks import Subject, run_checks
+from selector.data.checks import Subject, check_costs, run_checks
 from selector.data.classes import Expected, find_classes
 from selector.data.dataset import Dataset, build_dataset
 from selector.data.feature_choice import UNASKED
@@ -28,7 +28,8 @@ from selector.decision.crossfit import slot_problem
 from selector.decision.methods import method_for
 from selector.learners.catalogue import missing_extra
 from selector.learners.encoding import Encoding, widest
-from selector.learners.user_code import local_modules
+from selector.learners.user_code import local_modules, root_of
+from selector.store.tracking import require_mlflow
 from selector.tables.files import Layout
 from selector.tables.locations import files_of
 from selector.tables.reading import Stored, read_table
@@ -42,7 +43,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Plan:
     config: Config
-    folder: Path  # that paths in the config are relative to
+    source: Source
+    has_own_rows: bool  # handed over in Python, in place of `data.path`
     header: Table  # the data's columns and spelling, without its rows
     dataset: Dataset
     holdout: Table | None
@@ -51,12 +53,20 @@ class Plan:
     set_aside: dict[str, str]  # candidate -> why it is not fitted
     notices: tuple[Notice, ...]
     inputs: tuple[Path, ...]  # the files that it reads
-    started: float  # on the monotonic clock
 
     @property
     def confirmed(self) -> set[str]:
         """The columns that the user has vouched for."""
         return {self.header.header(name) for name in self.config.data.keep}
+
+    @property
+    def own_code(self) -> dict[Path, Path]:
+        """The user's top-level modules and packages, each with the folder that it is imported from."""
+        found = {}
+        for name, file in _own_modules(self.recipes).items():
+            root = root_of(name, file)
+            found[root / file.relative_to(root).parts[0]] = root
+        return found
 
     @property
     def most_fits(self) -> int:
@@ -88,6 +98,7 @@ class Plan:
 def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
     """`data` is a DataFrame that replaces `data.path`."""
     with source.locating():
+        require_mlflow(config.mlflow)
         table = _training_table(source, config) if data is None else given_table(data, spelling_of(config.data))
         about_reading, table = table.notices, replace(table, notices=())
         target = table.header(config.data.target, ("data", "target"))
@@ -109,7 +120,7 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             if name not in config.listed and name not in config.needed and (extra := missing_extra(name)):
                 lacking[name] = f"it needs `pip install {extra}`"
             elif candidate.kind == "model":
-                recipes[name] = _recipe(name, candidate, dataset, source)
+                recipes[name] = _recipe(name, candidate, dataset, [source.folder, *_paths(source, config.code)])
         set_aside = _not_monotone(recipes) if dataset.features.has_directions else {}
         recipes = {name: each for name, each in recipes.items() if name not in set_aside}
         if set_aside and (not recipes or config.ship in set_aside):
@@ -117,7 +128,8 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             raise InputError(f"{name} is {set_aside[str(name)]}. Use logistic or a tree model.", ("data", "monotone"))
         return Plan(
             config=config,
-            folder=source.folder,
+            source=source,
+            has_own_rows=data is not None,
             header=header,
             dataset=dataset,
             holdout=holdout,
@@ -130,10 +142,10 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
                 *dataset.notices,
                 *about_folds,
                 *checked,
+                *check_costs(dataset.problem, config),
                 *_unweighted(recipes, dataset),
             ),
             inputs=_inputs(source, config, recipes, reads_data=data is None),
-            started=source.opened,
         )
 
 
@@ -149,13 +161,17 @@ def _inputs(
         files = list(filter(None, [data.filled_in().sqlite_file] if reads_data else []))
     else:
         files = files_of(data) if reads_data else list(data)
-    modules = {module for recipe, _ in recipes.values() for module in recipe.modules}
     return (
-        *([source.path] if source.path else []),
+        *(each.path for each in source.layers if each.path),
         *files,
         *(files_of(_paths(source, [holdout])) if isinstance(holdout, str) else []),
-        *(file for module in sorted(modules) for file in local_modules(module).values()),
+        *_own_modules(recipes).values(),
     )
+
+
+def _own_modules(recipes: dict[str, tuple["Recipe", "Space"]]) -> dict[str, Path]:
+    modules = sorted({module for recipe, _ in recipes.values() for module in recipe.modules})
+    return {name: file for module in modules for name, file in local_modules(module).items()}
 
 
 def _with_default_repeats(config: Config, dataset: Dataset) -> Config:
@@ -204,10 +220,10 @@ def _set_aside(source: Source, config: Config, table: Table, dataset: Dataset) -
     return training, table.take(dataset.rows.positions[held])
 
 
-def _recipe(name: str, candidate: Candidate, dataset: Dataset, source: Source) -> tuple["Recipe", "Space"]:
+def _recipe(name: str, candidate: Candidate, dataset: Dataset, folders: Sequence[Path]) -> tuple["Recipe", "Space"]:
     from selector.learners.recipe import build_recipe, for_columns
 
-    recipe, space = build_recipe(name, candidate, dataset.classes, source.folder)
+    recipe, space = build_recipe(name, candidate, dataset.classes, *folders)
     features = dataset.features
     if features.sparse is None and not (features.used if recipe.encoding else features.columns):
         raise InputError(

@@ -38,6 +38,7 @@ class _Batch:
     probabilities: np.ndarray
     expected: np.ndarray
     actions: np.ndarray
+    reasons: dict[str, np.ndarray]  # also of rows that a limit may yet leave unflagged
 
 
 def predict_file(
@@ -48,6 +49,7 @@ def predict_file(
     ids: Sequence[str],
     top: int | None,
     budget: float | None,
+    reasons: int,
 ) -> list[Notice]:
     snapshot = take_snapshot(folder, [MODEL])
     if isinstance(out, Path):
@@ -57,11 +59,17 @@ def predict_file(
     tables = read_batches(data.where, model.needed_columns(), about.spelling(data.spelling), about.layout(data.layout))
     parquet = isinstance(out, Path) and out.suffix.lower() in parquet_format.SUFFIXES
     with whole_file(out) if isinstance(out, Path) else nullcontext(out) as file:
-        return predict_batches(model, tables, file, ids, capacity, parquet)
+        return predict_batches(model, tables, file, ids, capacity, reasons, parquet)
 
 
 def predict_batches(
-    model: Model, tables: Iterable[Table], out: IO[bytes], ids: Sequence[str], capacity: Capacity | None, parquet: bool
+    model: Model,
+    tables: Iterable[Table],
+    out: IO[bytes],
+    ids: Sequence[str],
+    capacity: Capacity | None,
+    reasons: int,
+    parquet: bool,
 ) -> list[Notice]:
     watch, skipped, done = model.watch(), 0, 0
     contested: list[Claims] = []
@@ -74,16 +82,22 @@ def predict_batches(
             about_reading.extend(table.notices)
             prediction = model.apply(table, watch=watch)
             carried = {name: table.column(name) for name in ids}
-            actions = prediction.decisions.actions
+            actions = explained = prediction.decisions.actions
             if capacity:
                 claims = model.claims(prediction, capacity, done)
-                actions = capacity.otherwise(claims)
+                actions, explained = capacity.otherwise(claims), explained.copy()
+                # A row that gets a place only later is explained by its cheapest action other than passing.
+                waiting = np.intersect1d(
+                    np.arange(len(table))[capacity.contested(claims)], np.flatnonzero(explained == 0)
+                )
+                explained[waiting] = 1 + prediction.expected[waiting, 1:].argmin(1)
                 contested.append(claims.take(capacity.contested(claims)))
                 if capacity.budget is None:  # only the best `top` so far can still win
                     so_far = Claims.joined(contested)
                     contested[:] = [so_far.take(capacity.contested(so_far))]
             done += len(table)
-            yield _Batch(carried, prediction.decisions.probabilities, prediction.expected, actions)
+            why = model.reasons(table, prediction, explained, reasons)
+            yield _Batch(carried, prediction.decisions.probabilities, prediction.expected, actions, why)
 
     batches = decided()
     if capacity:
@@ -114,9 +128,15 @@ def _within_capacity(batches: Iterable[_Batch], capacity: Capacity, contested: l
 
 def _columns(model: Model, batch: _Batch) -> pa.Table:
     columns = model.output(batch.probabilities, batch.expected, batch.actions)
+    is_explained = (batch.actions > 0) | (len(model.classes) > 2)
+    columns |= {
+        name: pa.array(np.where(is_explained, each, ""), pa.large_string()) for name, each in batch.reasons.items()
+    }
     if clash := set(batch.ids) & set(columns):
         raise InputError(f"--id {clash.pop()}: the output has a column of that name already. Rename yours.")
-    columns["decision"] = pa.array(list(map(str, model.action_labels())), pa.large_string()).take(batch.actions)
+    columns["decision"] = pa.array(list(map(str, model.description.action_labels())), pa.large_string()).take(
+        batch.actions
+    )
     return pa.table({name: as_text(column) for name, column in batch.ids.items()} | columns)
 
 

@@ -1,56 +1,53 @@
 """The main job: plan -> out-of-fold record -> rules -> ranking -> stored model -> run folder."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import pandas as pd
-
-from selector.config.writing import yaml_text
 from selector.core.progress import Progress
 from selector.core.record import CandidateScores, Record, TrialScores
-from selector.core.results.run import Results
 from selector.core.threads import one_thread_for_algebra
 from selector.fitting.cache import Cache, Shelf
 from selector.fitting.candidates import Timing, cross_validate
 from selector.fitting.engine import OUT_OF_TIME, Dropped, Engine
 from selector.fitting.execution.worker import Failure
-from selector.fitting.final import start_final_fits
+from selector.fitting.final import FinalJobs, start_final_fits
 from selector.fitting.outcomes import CrossValidation, Outcomes
 from selector.fitting.pace import Deadline
 from selector.fitting.tasks import Fitter
 from selector.fitting.texts import LearntTexts, learn_texts
-from selector.model.model import Model
+from selector.learners.final_fit import storable
+from selector.learners.storage import pack
 from selector.ranking.leaderboard import rank
-from selector.ranking.standings import Standings, decide
-from selector.report.formats import render
+from selector.ranking.standings import decide
 from selector.store import folder
-from selector.store.model_file import model_text
-from selector.store.record_file import write_record
-from selector.store.row_tables import out_of_fold_table, scores_table, write_out_of_fold
+from selector.store.finished import Finished
+from selector.tables.features import Features
 from selector.workflows.outputs import refuse_inputs_within, related_folders
 from selector.workflows.plan import Plan
+from selector.workflows.publishing import in_memory, publish, track
 from selector.workflows.run_model import build_model
 from selector.workflows.run_results import Fitting, gather_results
 
 
-@dataclass(frozen=True)
-class Run:
-    results: Results
-    model: Model
-    out_of_fold: pd.DataFrame
-
-
-def run_plan(plan: Plan, out: Path | None, on_progress: Callable[[Progress], None] = lambda _: None) -> Run:
+def run_plan(
+    plan: Plan, out: Path | None, on_progress: Callable[[Progress], None] = lambda _: None, others: Sequence[Path] = ()
+) -> Finished:
+    """`others` are further run folders whose fits it may use."""
     config, dataset, folds = plan.config, plan.dataset, plan.folds
     recipes = [recipe for recipe, _ in plan.recipes.values()]
-    timing = Timing(Deadline(plan.started, config.execution.time_limit), partial(_rehearse, plan), on_progress)
+    timing = Timing(Deadline(plan.source.opened, config.execution.time_limit), partial(_rehearse, plan), on_progress)
     cache = None
     if out:
         refuse_inputs_within(out, plan.inputs)
-        cache = Cache([Shelf(each / folder.CACHE, each / folder.ESTIMATORS) for each in (out, *related_folders(out))])
+        cache = Cache(
+            [
+                Shelf(each / folder.CACHE, each / folder.ESTIMATORS)
+                for each in dict.fromkeys([out, *related_folders(out), *others])
+            ]
+        )
 
     with folder.claim(out) if out else nullcontext(), one_thread_for_algebra():
         is_encoded = any(recipe.encoding for recipe in recipes)
@@ -72,10 +69,23 @@ def run_plan(plan: Plan, out: Path | None, on_progress: Callable[[Progress], Non
         model = build_model(plan, standings, ranking, final, texts)
         fitting = Fitting(validated, late, final, texts, engine)
         results = gather_results(plan, record, standings, ranking, fitting, model, out)
-        run = Run(results, model, out_of_fold_table(record, standings, model))
-        if out:
-            _publish(out, run, record, standings, journal)
-    return run
+        files = partial(_estimator_files, final, dataset.features if _is_unstored(final) else None, texts)
+        run = in_memory(results, record, standings, model.description, lambda: model, files)
+        run = publish(run, standings, journal, out) if out else run
+    return track(run, standings, config, plan.source.folder)
+
+
+def _is_unstored(final: FinalJobs) -> bool:
+    return not all(job.outcome.is_storable for job in final.refits.values())
+
+
+def _estimator_files(final: FinalJobs, features: Features | None, texts: LearntTexts) -> dict[str, bytes]:
+    """A run with no folder has put off archiving its estimators, which needs the features."""
+    files: dict[str, bytes] = {}
+    for job in final.refits.values():
+        fit = job.outcome if features is None else storable(job.outcome, features.with_parts(texts.parts.get(None, {})))
+        files |= {job.key + suffix: content for suffix, content in pack(fit).items()}
+    return files
 
 
 def _rehearse(plan: Plan, outcomes: Outcomes) -> None:
@@ -100,20 +110,3 @@ def _record(plan: Plan, outcomes: Outcomes) -> Record:
         features=tuple(column.name for column in dataset.features.used),
         split=dataset.split,
     )
-
-
-def _publish(out: Path, run: Run, record: Record, standings: Standings, journal: str | None) -> None:
-    files: dict[str, str | folder.Writer] = {
-        folder.RESULTS: render(run.results, "json"),
-        folder.LEADERBOARD: render(run.results, "csv"),
-        folder.PAGE: render(run.results, "html"),
-        folder.MARKDOWN: render(run.results, "md"),
-        folder.CONFIG: yaml_text(run.results.config),
-        folder.MODEL: model_text(run.model.description),
-        folder.RECORD: partial(write_record, record),
-        folder.OUT_OF_FOLD: partial(write_out_of_fold, run.out_of_fold),
-        folder.SCORES: lambda file: scores_table(record, standings).to_parquet(file, use_dictionary=False),
-    }
-    if journal:
-        files[folder.JOURNAL] = journal
-    folder.publish(out, files, run.model.description.estimators.values())

@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
+from selector.config.schema import Config
 from selector.core.documents import FORMAT_VERSION, frozen_matrix
+from selector.core.problem import Problem
 from selector.core.results.ranking import Ranking
 from selector.core.versions import versions
 from selector.data.dataset import Dataset
@@ -32,7 +35,6 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
     members = {name for candidate in stored for name in candidate.members}
     has_own_code = any(local_modules(module) for job in final.refits.values() for module in job.task.recipe.modules)
     predictors = {name: job.outcome.predictor for name, job in final.refits.items()}
-    prices = problem.costs.prices
     scorers = texts.scorers if any(each.encoder for each in predictors.values()) else {}
     factors, is_by_group = (standings.returning.factors if standings.returning else None), dataset.split.mixed
     known_rows = None if factors is None or is_by_group else KnownRows.of(dataset.features, plan.folds.units, factors)
@@ -53,29 +55,41 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
         respelled=config.data.labels,
         encoding=config.data.encoding,
         unwritten_header=() if config.data.header in (None, True) else tuple(plan.header.frame.columns),
-        actions=problem.actions,
-        fixed_costs=frozen_matrix(problem.costs.fixed),
-        deciding_costs=frozen_matrix(problem.deciding_costs.fixed),
-        cost_formulas=problem.costs.formulas,
-        fixed_prices=frozen_matrix(prices.fixed) if prices else None,
-        price_formulas=prices.formulas if prices else (),
-        goal=problem.goal,
-        prevalence=problem.prevalence,
+        **deciding_fields(problem, ranking, config),
         shipped=stored[0],
         incumbent=stored[1] if len(stored) > 1 else None,
         estimators={name: job.key for name, job in final.refits.items()},
         outside={name: outside for name, (outside, _) in dataset.outside.items() if name in members},
-        code_folder=str(plan.folder) if has_own_code else None,
+        code_folder=str(plan.source.folder) if has_own_code else None,
+        code_paths=tuple(map(str, plan.own_code)) if has_own_code else (),
         known_groups=_known_groups(dataset, factors) if factors is not None and is_by_group else None,
         known_rows=known_rows,
         texts=dict(scorers),
-        promise=_promise(ranking),
         profiles=profile(dataset.features, unwatched=[dataset.split.group, dataset.split.time]),
         fingerprints=_fingerprints(
             features, dataset.truth, [predictors[name] for name in stored[0].members if name in predictors]
         ),
     )
     return Model(description, predictors)
+
+
+def deciding_fields(problem: Problem, ranking: Ranking, config: Config) -> dict[str, Any]:
+    """Those of a description that follow from the costs and constraints, the policies aside."""
+    prices = problem.costs.prices
+    return {
+        "actions": problem.actions,
+        "fixed_costs": frozen_matrix(problem.costs.fixed),
+        "deciding_costs": frozen_matrix(problem.deciding_costs.fixed),
+        "cost_formulas": problem.costs.formulas,
+        "fixed_prices": frozen_matrix(prices.fixed) if prices else None,
+        "price_formulas": prices.formulas if prices else (),
+        "goal": problem.goal,
+        "prevalence": problem.prevalence,
+        "has_costs": config.costs is not None,
+        "unit": config.report.unit,
+        "segments": config.report.by,
+        "promise": _promise(ranking),
+    }
 
 
 def _without_silent_texts(features: Features, scored: Collection[str]) -> Features:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from selector.config.writing import resolved_config
+from selector.core.documents import Json
 from selector.core.errors import listing
 from selector.core.notices import Note, Notice
 from selector.core.record import Record
@@ -24,6 +25,7 @@ from selector.ranking.standings import Standings
 from selector.tables.new_rows import ODD_CELLS
 from selector.workflows.outputs import recorded_inputs
 from selector.workflows.plan import Plan
+from selector.workflows.provenance import of_run
 
 MOST_COEFFICIENTS = 30
 
@@ -45,7 +47,11 @@ def gather_results(
     validated, final, engine = fitting.validated, fitting.final, fitting.engine
     holdout = None if plan.holdout is None else evaluate(model, plan.holdout, is_holdout=True)
     by_feature = importances(record, standings)
-    notices = [*ranking_notices(ranking), *near_perfect(ranking, record, by_feature, plan.confirmed), *plan.notices]
+    notices = [
+        *ranking_notices(ranking, record),
+        *near_perfect(ranking, record, by_feature, plan.confirmed),
+        *plan.notices,
+    ]
     for row in ranking.ranking:
         if row.name in validated:
             notices += [*validated[row.name].notices, *_search_edges(row, plan)]
@@ -64,10 +70,18 @@ def gather_results(
         ),
         fits=FitCounts(computed=engine.computed, reused=engine.reused),
         data=_data_summary(plan, fingerprint=engine.keys.data[:16]),
-        config=resolved_config(plan.config, plan.folder),
+        config=_config(plan),
+        run=of_run(plan.source, plan.config, plan.has_own_rows, out),
         inputs=recorded_inputs(plan.inputs, out),
         versions=versions(),
     )
+
+
+def _config(plan: Plan) -> Json:
+    document = resolved_config(plan.config, plan.source.folder, list(dict.fromkeys(plan.own_code.values())))
+    if plan.has_own_rows:  # so that a repeat cannot silently read other rows
+        document["data"] = {key: value for key, value in document["data"].items() if key not in ("path", "sql")}
+    return document
 
 
 def _search_edges(row: RankedCandidate, plan: Plan) -> Iterator[Notice]:

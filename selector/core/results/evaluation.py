@@ -1,9 +1,11 @@
 """The stored model's figures on new labelled rows."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from selector.core.notices import Notice
 from selector.core.results.figures import Baseline, CalibrationCurve, Figures, Heading, Interval, ScoreFigures
+from selector.core.results.segments import Segments
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,3 +42,11 @@ class Evaluation(ScoreFigures, Figures, Heading):
     calibration: CalibrationCurve
     drift: tuple[Drift, ...]
     warnings: tuple[Notice, ...]
+    segments: Segments = field(default_factory=dict)
+    advice: str | None = None
+    actions: tuple[str, ...] = ()
+    right_actions: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    has_costs: bool = True
+    unit: str | None = None
+    origin: str = ""  # of the rows
+    date: str = ""

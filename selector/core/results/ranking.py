@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from selector.core.documents import Params
+from selector.core.documents import Matrix, Params
 from selector.core.results.curves import Curves
 from selector.core.results.figures import Baseline, Heading, Interval, NamedMatrix, RankedFigures, ScoreFigures
 from selector.core.results.search import SearchResult
+from selector.core.results.segments import Segments
 from selector.core.results.sensitivity import Sensitivity
-from selector.core.results.what_if import AssumptionSensitivity, LimitWorth
+from selector.core.results.what_if import AssumptionSensitivity, Dial, LimitWorth
 from selector.core.split import Split
 
 
@@ -138,6 +139,10 @@ class Ranking(Heading):
     confidence: float | None = None
     limits: tuple[LimitWorth, ...] = ()
     assumptions: tuple[AssumptionSensitivity, ...] = ()
+    segments: Segments = field(default_factory=dict)  # of the stored model
+    dials: tuple[Dial, ...] = ()
+    per_thousand: Period | None = None
+    leads: Matrix = ()  # among the first candidates: by how much at least each row's leads each column's, at 95%
     dropped: tuple[DroppedCandidate, ...] = ()
     blend_by_default: bool = False  # whether the stored model is the portfolio's blend, with no `ship` to ask for it
 

@@ -7,6 +7,7 @@ from selector.core.documents import Json
 from selector.core.notices import Notice
 from selector.core.results.evaluation import Evaluation
 from selector.core.results.ranking import Ranking
+from selector.core.results.retuning import Retuning
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +60,17 @@ class Explanation:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Provenance:
+    started: str  # in UTC, as ISO 8601 writes it
+    seconds: float  # until the results were ready to write
+    command: str  # that made it
+    commit: str | None  # of the git repository that holds the config
+    folder: str | None
+    repeat: str | None  # a command that makes it again, whatever has become of the config since
+    needs: tuple[str, ...]  # what must be done before that command
+
+
+@dataclass(frozen=True, kw_only=True)
 class Results(Ranking):
     warnings: tuple[Notice, ...]
     notes: tuple[str, ...]
@@ -69,3 +81,10 @@ class Results(Ranking):
     config: Json  # as in config.yaml
     inputs: tuple[str, ...]  # the files that the run read: absolute, and relative to the run folder
     versions: Mapping[str, str]
+    run: Provenance | None = None  # format version 1 has none
+    retuned: Retuning | None = None
+
+    @property
+    def has_costs(self) -> bool:
+        """If not, every mistake counts 1, which is no money."""
+        return "costs" in self.config

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from selector.core.documents import Matrix
+
 
 @dataclass(frozen=True, kw_only=True)
 class LimitWorth:
@@ -29,10 +31,30 @@ class AssumptionSensitivity:
     name: str
     value: float
     values: tuple[float, ...]  # that were tried
-    costs: tuple[float, ...]  # of the winner at each, with its rule chosen again
+    costs: tuple[float, ...]  # of the stored model at each, with its rule chosen again
     leaders: tuple[str, ...]
-    # Over this range, the winner's savings are `within` so much of the best.
+    # Over this range, the stored model's savings are `within` so much of the best.
     holds_from: float
     holds_to: float
     within: float
     errors: tuple[AssumptionError, ...]  # 20% lower, and 20% higher
+
+
+@dataclass(frozen=True, kw_only=True)
+class DialStep:
+    value: float
+    override: str | None  # for `--set`, if that can express it
+    result: float  # the stored model's ranking metric, as measured
+    confusion: Matrix  # as sampled; empty if it is large
+    leader: str  # among the stored model and its nearest rivals
+    leader_result: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dial:
+    """One figure at several values."""
+
+    kind: str  # threshold, cost, factor (on a formula), assumption or limit
+    path: tuple[str, ...]  # in the config
+    stated: int  # the step that holds today
+    steps: tuple[DialStep, ...]

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from selector.config.schema import Config
 from selector.core.notices import Notice
-from selector.data.checks import Subject
+from selector.core.problem import Problem
 
 
-def check(subject: Subject) -> Iterator[Notice]:
-    problem = subject.dataset.problem
+def of_costs(problem: Problem, _: Config) -> Iterator[Notice]:
     matrix = problem.mean_costs
     always_best = np.flatnonzero((matrix <= matrix.min(1, keepdims=True)).all(0))
     if len(always_best) and not problem.costs.formulas:

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from selector.config.schema import Config
 from selector.core.costs import Costs
 from selector.core.errors import listing
 from selector.core.notices import Note, Notice
-from selector.data.checks import Subject
+from selector.core.problem import Problem
 from selector.data.dependence.statistics import some_rows
 
 ROWS = 12  # spread over each formula's range
 CHANCES = 200
 
 
-def check(subject: Subject) -> Iterator[Notice]:
-    problem = subject.dataset.problem
+def of_costs(problem: Problem, _: Config) -> Iterator[Notice]:
     actions = problem.actions
     if actions.are_classes:
         return

@@ -12,6 +12,7 @@ from selector.learners.portable.form import (
     NotPortable,
     State,
     check_children,
+    for_labels,
     state_of,
     with_negative,
 )
@@ -45,6 +46,12 @@ class BoostedTrees(Form):
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
         threads = 1 if len(inputs) < THREADED_ROWS else 0  # 0: as many as OpenMP allows
         return with_negative(self._booster.predict(inputs, num_threads=threads, verbose=-1))
+
+    def contributions(self, inputs: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+        if any("leaf_const" in tree or "leaf_count" not in tree for tree in self._ensemble.trees):
+            return None
+        found = self._booster.predict(inputs, pred_contrib=True, verbose=-1)
+        return for_labels(np.nan_to_num(found), labels, inputs.shape[1])
 
 
 def from_lightgbm(state: State) -> BoostedTrees:
@@ -81,4 +88,6 @@ def _as_lightgbm(nodes: np.ndarray, baseline: float) -> Tree:
         "left_child": numbers[splits["left"]],
         "right_child": numbers[splits["right"]],
         "leaf_value": nodes["value"][is_leaf] + baseline,
+        "leaf_count": nodes["count"][is_leaf],
+        "internal_count": splits["count"],
     }

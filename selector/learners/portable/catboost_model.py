@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from selector.learners.portable.form import THREADED_ROWS, Form, State, require
+from selector.learners.portable.form import THREADED_ROWS, Form, State, for_labels, require
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class CatBoost(Form):
 
     def predict_proba(self, inputs: np.ndarray) -> np.ndarray:
         return self._classifier.predict_proba(inputs, thread_count=1 if len(inputs) < THREADED_ROWS else -1)
+
+    def contributions(self, inputs: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        from catboost import Pool
+
+        found = self._classifier.get_feature_importance(Pool(inputs), type="ShapValues")
+        return for_labels(found, labels, inputs.shape[1])
 
 
 def check_classifier(classifier: Any) -> None:

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -31,6 +32,8 @@ class _Walkway:
 class Forest(Form):
     """The nodes of all trees, one tree after another. A row goes left if its value is at most the threshold."""
 
+    adds_up_to_probability: ClassVar[bool] = True
+
     classes_: np.ndarray
     roots: np.ndarray
     left: np.ndarray  # LEAF at a leaf
@@ -38,6 +41,7 @@ class Forest(Form):
     features: np.ndarray
     thresholds: np.ndarray  # float32, as the rows are
     leaves: np.ndarray  # the class shares in each leaf, in order
+    sizes: np.ndarray  # the training weight in each leaf
 
     def check(self, width: int) -> None:
         splits = self.left != LEAF
@@ -46,6 +50,7 @@ class Forest(Form):
         require(self.features.shape == self.thresholds.shape == splits.shape, "the size of a tree")
         require(within(self.features[splits], width), "a column of a tree")
         require(self.leaves.shape == (np.sum(~splits), len(self.classes_)), "the leaves of a tree")
+        require(self.sizes.shape == self.leaves.shape[:1], "the leaves of a tree")
 
     @cached_property
     def _walkway(self) -> _Walkway:
@@ -68,6 +73,33 @@ class Forest(Form):
         parts = np.array_split(inputs, -(-len(inputs) // WALKS))
         with ThreadPoolExecutor(cpu_count()) as threads:
             return np.concatenate(list(threads.map(lambda part: self._votes(part, walkway), parts)))
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        """Of the classes, in every node."""
+        splits = self.left != LEAF
+        weights = np.zeros((len(splits), len(self.classes_)))
+        weights[~splits] = self.leaves * self.sizes[:, None]
+        by_depth = [self.roots[splits[self.roots]]]
+        while len(by_depth[-1]):
+            children = np.unique([self.left[by_depth[-1]], self.right[by_depth[-1]]])
+            by_depth.append(children[splits[children]])
+        for nodes in reversed(by_depth):
+            weights[nodes] = weights[self.left[nodes]] + weights[self.right[nodes]]
+        return weights / weights.sum(1, keepdims=True).clip(1e-300)
+
+    def contributions(self, inputs: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Each step down a tree credits its column with the change in the class's share (Saabas's method)."""
+        values, found = np.asarray(inputs, np.float32), np.zeros(inputs.shape)
+        for root in self.roots:
+            rows, nodes = np.arange(len(values)), np.full(len(values), root)
+            while (goes_on := self.left[nodes] != LEAF).any():
+                rows, nodes = rows[goes_on], nodes[goes_on]
+                columns = self.features[nodes]
+                below = np.where(values[rows, columns] > self.thresholds[nodes], self.right[nodes], self.left[nodes])
+                found[rows, columns] += self._shares[below, labels[rows]] - self._shares[nodes, labels[rows]]
+                nodes = below
+        return found / len(self.roots)
 
     def _votes(self, inputs: np.ndarray, walkway: _Walkway) -> np.ndarray:
         rows = np.ascontiguousarray(inputs, np.float32)
@@ -123,4 +155,5 @@ def from_forest(state: State) -> Forest:
         features=column("feature").astype(np.int32),
         thresholds=np.where(rounded > exact, np.nextafter(rounded, np.float32(-np.inf)), rounded),  # never up
         leaves=np.concatenate([tree["values"][:, 0] for tree in trees])[is_leaf],
+        sizes=column("weighted_n_node_samples")[is_leaf].astype(np.float32),
     )

@@ -45,6 +45,15 @@ def check_children(left: np.ndarray, right: np.ndarray, splits: np.ndarray) -> N
         require(within(children, len(splits)) and (children > own).all(), "a node of a tree")
 
 
+def for_labels(contributions: np.ndarray, labels: np.ndarray, width: int) -> np.ndarray:
+    """From a library's table of `width` columns and a constant for each output: a class's against the rest."""
+    by_output = contributions.reshape(len(labels), -1, width + 1)[..., :width]
+    if (outputs := by_output.shape[1]) == 1:
+        return by_output[:, 0]
+    own = by_output[np.arange(len(labels)), labels]
+    return own - (by_output.sum(1) - own) / (outputs - 1)
+
+
 def with_negative(positive: np.ndarray) -> np.ndarray:
     """A column for each class, from a library that gives two classes as one column."""
     if positive.ndim == 2 and positive.shape[1] > 1:
@@ -58,6 +67,11 @@ class Form:
 
     # Whether a library's compiled code reads it before `check` can. If so, it is first tried in another process.
     is_opaque: ClassVar[bool] = False
+    adds_up_to_probability: ClassVar[bool] = False  # of its contributions; otherwise they add up to log-odds
+
+    def contributions(self, inputs: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
+        """What each input adds for each row's class in `labels`, if the model can say that exactly."""
+        return None
 
     def check(self, width: int) -> None:
         """Raises ValueError if scoring rows of `width` columns could crash or hang. numpy's own checks do the rest."""

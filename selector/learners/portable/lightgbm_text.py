@@ -13,7 +13,7 @@ CATEGORICAL, MISSING_GO_LEFT, MISSING_IS_NAN = 1, 2, 8  # bits of `decision_type
 
 _WHOLE = (
     *("num_leaves", "num_cat", "is_linear", "split_feature", "decision_type", "left_child", "right_child"),
-    *("cat_boundaries", "cat_threshold", "num_features", "leaf_features"),
+    *("cat_boundaries", "cat_threshold", "num_features", "leaf_features", "leaf_count", "internal_count"),
 )
 _REAL = ("threshold", "leaf_value", "leaf_const", "leaf_coeff")
 _PER_SPLIT = ("split_feature", "threshold", "decision_type", "left_child", "right_child")
@@ -88,6 +88,8 @@ def check_tree(tree: Tree, width: int) -> None:
     leaves, categories = tree["num_leaves"].item(), tree["num_cat"].item()
     require(len(tree["leaf_value"]) == leaves and all(len(tree[name]) == leaves - 1 for name in _PER_SPLIT), "a tree")
     require(within(tree["split_feature"], width) and within(tree["decision_type"], 16), "a split of a tree")
+    if leaves > 1 and "leaf_count" in tree:
+        require(len(tree["leaf_count"]) == len(tree["internal_count"]) + 1 == leaves, "the rows of a tree")
     own = np.arange(leaves - 1)
     for children in (tree["left_child"], tree["right_child"]):
         # Leaf n is written as -1 - n. A split must lead on to a later one, so that every walk ends.

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from selector.learners.portable.form import Form, NotPortable, Saved, State, require, with_negative, within
+from selector.learners.portable.form import Form, NotPortable, Saved, State, for_labels, require, with_negative, within
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,12 @@ class XgBoost(Form):
         from xgboost import DMatrix
 
         return with_negative(self._booster.predict(DMatrix(inputs, missing=self.missing)))
+
+    def contributions(self, inputs: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        from xgboost import DMatrix
+
+        found = self._booster.predict(DMatrix(inputs, missing=self.missing), pred_contribs=True)
+        return for_labels(found, labels, inputs.shape[1])
 
 
 def check_booster(booster: Any) -> None:

@@ -76,7 +76,9 @@ def learn_text(corpus: Corpus, training: Labelled) -> tuple[TextScorer, Parts]:
         for name, values in corpus.shapes.items()
         if any(abs(_evidence(values, label, training)) > EVIDENCE for label in training.scored_classes)
     }
-    return TextScorer(tuple(scores), tuple(shapes)), parts | shapes
+    parts |= shapes
+    usual = {name: float(np.median(values[training.rows])) for name, values in parts.items()}
+    return TextScorer(tuple(scores), tuple(shapes), usual), parts
 
 
 def _learn_terms(corpus: Corpus, kind: str, training: Labelled) -> tuple[TermScores, Parts] | None:

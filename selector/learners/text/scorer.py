@@ -48,6 +48,7 @@ class TextScorer:
 
     scores: tuple[TermScores, ...]
     shapes: tuple[str, ...]
+    usual: Mapping[str, float]  # the median of each part in training
 
     @property
     def is_silent(self) -> bool:
