@@ -103,11 +103,20 @@ def _figures(config: Config, standings: Standings) -> Iterator[tuple[str, Path, 
     document = config.model_dump(include={"costs", "constraints"}, exclude_unset=True, warnings=False)
     if not standings.shipped.what_if and not assumptions_of(config):
         amounts = [each for each in _leaves(document["costs"], ("costs",)) if each[0][1] != "prevalence"]
+        if [path for path, _ in amounts] == [("costs", "default")] and not standings.problem.actions.are_named:
+            amounts = [(_dearest_cell(standings), amounts[0][1])]  # moving all costs at once would change no decision
         amounts.sort(key=lambda each: -np.inf if isinstance(each[1], str) else -abs(each[1]))
         yield from (("cost", *each) for each in amounts[:MOST_COSTS])
     bounds = _leaves(document.get("constraints", {}), ("constraints",))
     limits = [each for each in bounds if {"confidence", "prices"}.isdisjoint(each[0])]
     yield from (("limit", *each) for each in limits[:MOST_LIMITS])
+
+
+def _dearest_cell(standings: Standings) -> Path:
+    problem = standings.problem
+    costs = problem.cell_costs(standings.shipped.held_out.actions) - np.eye(problem.classes)
+    actual, decided = (problem.actions.classes[at] for at in np.unravel_index(costs.argmax(), costs.shape))
+    return "costs", "actual", actual, "predicted", decided
 
 
 def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, float | str]]:
@@ -148,6 +157,6 @@ def _with(config: Config, path: Path, value: float | str) -> Config:
     section = getattr(config, path[0])
     document = inner = section.model_dump(exclude_unset=True, warnings=False)
     for name in path[1:-1]:
-        inner = inner[name]
+        inner = inner.setdefault(name, {})
     inner[path[-1]] = value
     return config.model_copy(update={path[0]: type(section).model_validate(document)})

@@ -49,6 +49,8 @@ def _of_a_miss(results: Results) -> Iterator[Dial]:
 
 
 def _label(dial: Dial) -> str:
+    if dial.path[1:2] == ("actual",) and len(dial.path) == 5:
+        return f"The cost of taking {quoted(dial.path[2])} for {quoted(dial.path[4])}"
     name = " ".join(part.replace("_", " ") for part in dial.path[1:] if part not in ("actions", "times"))
     return {
         "threshold": "The threshold",

@@ -7,13 +7,14 @@ from selector.core.results.figures import ConstraintFigures
 from selector.core.results.run import Results
 from selector.core.results.what_if import LimitWorth
 from selector.report.text import money, percent, short
+from selector.report.words import quoted
 
 MOST_LIMITS = 6
 
 
 def _subject(constraint: ConstraintFigures | LimitWorth) -> str:
     of = constraint.class_ or constraint.action
-    return KINDS[constraint.name].words + (f" of {of}" if of else "")
+    return KINDS[constraint.name].words + (f" of {quoted(of)}" if of else "")
 
 
 def constraint_text(constraint: ConstraintFigures) -> str:
@@ -52,7 +53,7 @@ def about_limits(results: Results) -> Iterator[str]:
         if kind.subject == "money":
             yield f"The budget binds: each further unit of it would save {worth}."
         elif kind.subject == "action":
-            yield f"The limit on {each.action} binds: room for one more row would save {worth}."
+            yield f"The limit on {quoted(each.action)} binds: room for one more row would save {worth}."
         else:
             side = "floor" if kind.at_least else "ceiling"
             saved = money(each.per_point, results.unit)

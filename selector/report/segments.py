@@ -5,6 +5,7 @@ from selector.core.results.segments import DIFFERS, MISSES, WORSE, Finding, Segm
 from selector.report.text import number, percent
 from selector.report.words import in_words, quoted
 
+MOST_FIGURES = 2  # in one sentence
 _SHARES = {
     "recall": "Recall",
     "precision": "Precision",
@@ -22,10 +23,15 @@ def about_segments(segments: Segments, has_costs: bool) -> list[str]:
     found = [(column, each) for column, levels in segments.items() for each in levels if each.findings]
     found.sort(key=lambda pair: (all(each.kind == DIFFERS for each in pair[1].findings), -pair[1].total_cost))
     return [
-        f"Where {column} is {quoted(level.level)}, "
-        f"{in_words([_finding(each, has_costs) for each in level.findings], 9)}."
+        f"Where {column} is {quoted(level.level)}, {in_words([_finding(each, has_costs) for each in _gravest(level)])}."
         for column, level in found
     ]
+
+
+def _gravest(level: Segment) -> list[Finding]:
+    """The table has stars for the rest."""
+    grave = [each for each in level.findings if each.kind != DIFFERS]
+    return grave or list(level.findings[:MOST_FIGURES])
 
 
 def _finding(finding: Finding, has_costs: bool) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from selector.core.results.run import Results
-from selector.report.text import decimals_for, percent
+from selector.report.text import decimals_for, number, percent
 
 # The saving is real enough under this warning: it says only that a constraint may not hold.
 _NO_DOUBT_ON_COST = {"holdout_constraint_missed"}
@@ -20,9 +20,15 @@ class Sums:
     saving: str
     share: str
     unit: str | None
+    volume: float | None
 
     def with_unit(self, amount: str) -> str:
         return f"{amount} {self.unit}" if self.unit else amount
+
+    def over_period(self, *amounts: str) -> str:
+        """Amounts a row, times the rows of a period."""
+        totals = (number(float(each.replace(",", "")) * (self.volume or 1)) for each in amounts)
+        return self.with_unit(" to ".join(totals))
 
 
 def may_claim_saving(results: Results) -> bool:
@@ -41,7 +47,9 @@ def sums_of(results: Results) -> Sums:
     share = ""
     if not incumbent and estimate.savings is not None:
         share = percent(estimate.savings, 0)
-        share += f" of what perfect decisions, at {shown(results.perfect_cost)}, would" if results.perfect_cost else ""
+        share += (
+            f" of what perfect decisions (at {shown(results.perfect_cost)}) would save" if results.perfect_cost else ""
+        )
     return Sums(
         measured=shown(measured),
         allowance=shown(expected - measured),
@@ -52,4 +60,5 @@ def sums_of(results: Results) -> Sums:
         saving="" if rival is None else shown(round(rival, decimals) - expected),
         share=share,
         unit=results.unit,
+        volume=results.period.volume if results.period else None,
     )

@@ -8,6 +8,7 @@ from selector.core.results.figures import Baseline, Figures, MatrixRanking, Rank
 from selector.core.results.ranking import RankedCandidate
 from selector.core.results.run import Results
 from selector.core.results.search import SearchResult
+from selector.report.sums import may_claim_saving
 from selector.report.text import METRIC_NAMES, number, percent, score, short
 from selector.report.words import whole_matrix, whole_rows
 
@@ -55,7 +56,7 @@ def leaderboard_columns(results: Leaderboard, wide: bool) -> list[Column]:
         columns += [_column("Total cost", "total_cost", short), savings]
     else:
         columns.insert(1, Column("95% interval", metric, _interval, is_main=True))
-        columns = [*columns, savings] if results.has_costs else columns[:2]
+        columns = [*columns, *[savings] * may_claim_saving(results)] if results.has_costs else columns[:2]
         if len(results.ranking) > 1:
             columns.append(_column("P(best)", "p_best", lambda share: percent(share, 0)))
         if wide and any(row.threshold is not None for row in results.ranking):

@@ -7,7 +7,7 @@ from typing import Literal
 from selector.core.results.run import Results
 from selector.report.circumstances import circumstances, holdout_misses
 from selector.report.sums import Sums, may_claim_saving, sums_of
-from selector.report.text import METRIC_NAMES, money, number, percent, score, short
+from selector.report.text import METRIC_NAMES, number, percent, score, short
 from selector.report.words import in_words, quoted, without_model
 
 MOST_ACTIONS = 8
@@ -31,7 +31,7 @@ def verdict(results: Results) -> list[Sentence]:
     """Anything that should stop the reader comes first."""
     alerts = [*(each.message for each in results.warnings if each.serious), *holdout_misses(results)]
     sums = sums_of(results)
-    figures = [*_expectation(results, sums), *_saving(results, sums), *_in_cases(results)]
+    figures = [*_expectation(results, sums), *_saving(results, sums), *_in_cases(results, sums)]
     return [
         *(Sentence(each, "alert") for each in alerts),
         Sentence(_recommendation(results), "lead"),
@@ -49,7 +49,8 @@ def _recommendation(results: Results) -> str:
         opening = f"Settle the warning first. As things stand, the choice is {row.name}"
     elif versus and not versus.beaten and results.row(versus.name).feasible:
         opening = f"Nothing shows that you should replace {versus.name}. The stored model is {row.name}"
-    return f"{opening}, {_rule(results)}."
+    mix = f", a mix of {len(row.params['weights'])} models" if row.kind == "blend" else ""
+    return f"{opening}{mix}, {_rule(results)}."
 
 
 def _rule(results: Results) -> str:
@@ -103,8 +104,8 @@ def _saving(results: Results, sums: Sums) -> Iterator[str]:
     elif not may_claim_saving(results):
         yield f"No {what} is stated while the warning stands."
     elif is_by_cost:
-        share = f", or {sums.share}" if sums.share else ""
-        yield f"Against {rival}, at {sums.rival}, that saves {sums.with_unit(sums.saving)} a row{share} ({span})."
+        share = f", which is {sums.share}" if sums.share else ""
+        yield f"Against {rival}, at {sums.rival}, that saves {sums.with_unit(sums.saving)} a row ({span}){share}."
     else:
         yield f"Against {rival}, that is a {what} of {score(gain.value)} ({span})."
 
@@ -138,14 +139,14 @@ def cases(results: Results) -> list[Case]:
     return [Case(f"{rows:,.0f}" if not 0 < rows < 0.5 else "under 1", what, role) for rows, what, role in found]
 
 
-def _in_cases(results: Results) -> Iterator[str]:
+def _in_cases(results: Results, sums: Sums) -> Iterator[str]:
     if not (found := cases(results)):
         return
     text = f"{period_words(results)}: {in_words([f'{each.rows} {each.what}' for each in found], len(found))}."
     if (period := results.period) and results.has_costs:
-        text += f" That costs {money(period.cost, results.unit)}"
-        if period.saving and period.saving.low > 0 and may_claim_saving(results):
-            text += f" and saves {money(period.saving.value, results.unit)}"
+        text += f" That costs {sums.over_period(sums.expected)}"
+        if period.saving and period.saving.low > 0 and sums.saving and may_claim_saving(results):
+            text += f" and saves {sums.over_period(sums.saving)}"
         text += "."
     yield text
 

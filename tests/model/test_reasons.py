@@ -48,8 +48,10 @@ def test_the_first_reason_is_the_planted_cause(name):
     candidates = {
         name: True if name == "defaults" else pipeline() if name == "pipeline" else {"params": SMALL.get(name, {})}
     }
-    costs = {"false_negative": 1, "false_positive": 1}
-    model = run(planted(0, 1500)[0], candidates=candidates, costs=costs, effort="quick", validation={"folds": 2}).model
+    costs, data = {"false_negative": 1, "false_positive": 1}, {"keep": ["maker"]}  # so sure a cause looks like a leak
+    model = run(
+        planted(0, 1500)[0], candidates=candidates, costs=costs, data=data, effort="quick", validation={"folds": 2}
+    ).model
     rows, cause = planted(1, 1000)
     decided = model.decide(rows, reasons=2)
     flagged = (decided.decision == "bad").to_numpy()

@@ -14,7 +14,7 @@ from tests.support import calibrated, codes, command_json, drawn, make_rows, mis
 def varied(size=1500, seed=0, classes=2):
     rng = np.random.default_rng(seed)
     return make_rows(size, seed, classes).assign(
-        town=rng.choice(["Ayr", "AYR ", "Bath", "", *(f"v{n}" for n in range(40))], size, p=[0.2] * 4 + [0.005] * 40),
+        town=rng.choice(["Ayr", "AYR ", "Bath", "", *(f"v{n}" for n in range(100))], size, p=[0.2] * 4 + [0.002] * 100),
         day=pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(180, size=size), "D"),
         w=rng.integers(1, 4, size),
     )

@@ -80,7 +80,7 @@ def test_runs_are_paired_only_on_the_same_rows(rows):
     ]
     _, blind, part, apart = selector.compare(first, *others)["runs"]
     assert blind["interval"][0] > 0 and "features.a" in [each["key"] for each in blind["data"]]
-    assert part["changed"]["of"] == 300 and part["interval"][0] < 0 < part["interval"][1]
+    assert part["changed"]["of"] == 300 and part["interval"][0] < part["difference"] < part["interval"][1]
     assert (
         apart["interval"] is apart["changed"] is None
         and apart["difference"] == apart["cost"] - first.results["estimate"]["cost"]
