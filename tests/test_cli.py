@@ -48,7 +48,7 @@ def test_overrides_gates_and_the_resolved_config(tmp_path):
         cwd=tmp_path,
         status=3,
     )
-    assert done.stdout.startswith("Use logistic, flagging bad at a threshold of 0.")
+    assert done.stdout.startswith("Use logistic, flagging each row where")
     assert "not met: savings>0.99" in done.stderr and "not met: --strict" in done.stderr
     folder = tmp_path / "runs/job--costs.false_negative=1e1"
     first = selector.load(folder).results

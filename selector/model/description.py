@@ -85,6 +85,7 @@ class Description:
     code_folder: str | None  # where the user's own classes were found
     code_paths: tuple[str, ...] = ()  # their modules and packages
     known_groups: KnownGroups | None = None
+    usual_texts: dict[str, str] = field(default_factory=dict)  # for the reasons of a model that takes the DataFrame
     known_rows: KnownRows | None = None
     texts: dict[str, TextScorer] = field(default_factory=dict)  # by column
 

@@ -1,5 +1,6 @@
 """A made-up row with each column at its usual value, against which reasons are measured."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,12 +12,23 @@ from selector.tables.features import Column, Features
 from selector.tables.frames import with_frame
 from selector.tables.new_rows import Oddities, read_features
 from selector.tables.table import Spelling
+from selector.tables.texts import Texts
 from selector.tables.typed import given_table
+
+SAMPLE = 2000
+
+
+def usual_text(texts: Texts) -> str:
+    """The words that most rows hold."""
+    cells = [texts.distinct[code] for code in texts.codes[:: len(texts.codes) // SAMPLE + 1]]
+    counts = Counter(word for cell in cells for word in dict.fromkeys(cell.split()))
+    return " ".join(word for word, rows in counts.items() if rows > max(len(cells) / 2, 2)) or "-"
 
 
 def typical_row(about: Description, columns: Sequence[Column], with_a_frame: bool) -> Features:
     profiles = {each.name: each for each in about.profiles}
     cells = {column.name: [_usual(column, profiles.get(column.name))] for column in columns}
+    cells |= {name: [text] for name, text in about.usual_texts.items() if name in cells}
     table = given_table(pd.DataFrame(cells), Spelling())
     features = read_features(table, columns, Oddities())
     features = with_frame(features, table) if with_a_frame else features

@@ -5,6 +5,7 @@ from itertools import accumulate
 from selector.core.results.figures import CalibrationCurve
 from selector.core.results.run import Results
 from selector.core.results.search import SearchResult
+from selector.report.sums import may_claim_saving
 from selector.report.svg import Axis, Chart, Series, chart
 from selector.report.text import METRIC_NAMES, percent
 
@@ -52,6 +53,7 @@ def decision_charts(results: Results) -> list[Chart]:
     if (
         (by_flags := curves.by_flags)
         and results.has_costs
+        and may_claim_saving(results)
         and stored.savings is not None
         and stored.flagged is not None
     ):

@@ -59,7 +59,7 @@ def predict_file(
     tables = read_batches(data.where, model.needed_columns(), about.spelling(data.spelling), about.layout(data.layout))
     parquet = isinstance(out, Path) and out.suffix.lower() in parquet_format.SUFFIXES
     with whole_file(out) if isinstance(out, Path) else nullcontext(out) as file:
-        return predict_batches(model, tables, file, ids, capacity, reasons, parquet)
+        return predict_batches(model, tables, file, ids, capacity, parquet, reasons)
 
 
 def predict_batches(
@@ -68,8 +68,8 @@ def predict_batches(
     out: IO[bytes],
     ids: Sequence[str],
     capacity: Capacity | None,
-    reasons: int,
     parquet: bool,
+    reasons: int = 0,
 ) -> list[Notice]:
     watch, skipped, done = model.watch(), 0, 0
     contested: list[Claims] = []

@@ -21,6 +21,7 @@ from selector.model.description import Description, KnownGroups, Promise, Stored
 from selector.model.drift import profile
 from selector.model.known_rows import KnownRows
 from selector.model.model import Model
+from selector.model.typical import usual_text
 from selector.ranking.standings import Standings
 from selector.tables.features import Features
 from selector.workflows.plan import Plan
@@ -38,7 +39,8 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
     scorers = texts.scorers if any(each.encoder for each in predictors.values()) else {}
     factors, is_by_group = (standings.returning.factors if standings.returning else None), dataset.split.mixed
     known_rows = None if factors is None or is_by_group else KnownRows.of(dataset.features, plan.folds.units, factors)
-    needs_all_texts = known_rows and known_rows.with_texts
+    takes_frame = any(each.encoder is None for each in predictors.values())
+    needs_all_texts = takes_frame or (known_rows and known_rows.with_texts)
     features = dataset.features if needs_all_texts else _without_silent_texts(dataset.features, scorers)
     description = Description(
         format_version=FORMAT_VERSION,
@@ -65,6 +67,7 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
         known_groups=_known_groups(dataset, factors) if factors is not None and is_by_group else None,
         known_rows=known_rows,
         texts=dict(scorers),
+        usual_texts={name: usual_text(each) for name, each in features.texts.items() if takes_frame},
         profiles=profile(dataset.features, unwatched=[dataset.split.group, dataset.split.time]),
         fingerprints=_fingerprints(
             features, dataset.truth, [predictors[name] for name in stored[0].members if name in predictors]
@@ -93,7 +96,7 @@ def deciding_fields(problem: Problem, ranking: Ranking, config: Config) -> dict[
 
 
 def _without_silent_texts(features: Features, scored: Collection[str]) -> Features:
-    """New rows need not have a text that tells nothing, unless a model takes the DataFrame."""
+    """New rows need not have a text that tells nothing."""
     silent = features.texts.keys() - set(scored)
     return replace(
         features,

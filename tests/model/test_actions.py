@@ -181,9 +181,9 @@ QUICK = [
 @pytest.mark.parametrize(
     ("example", "data", "limit", "says"),
     [
-        ("card_fraud", "payments", ["--top", 50], "The limit on verify binds"),
+        ("card_fraud", "payments", ["--top", 50], "The limit on “verify” binds"),
         ("retention", "subscribers", ["--budget", 1000], "The budget binds"),
-        ("part_inspection", "parts", ["--top", 50], "The limit on review binds"),
+        ("part_inspection", "parts", ["--top", 50], "The limit on “review” binds"),
     ],
 )
 def test_the_examples(tmp_path, example, data, limit, says):

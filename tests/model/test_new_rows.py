@@ -129,4 +129,4 @@ def test_a_gate_and_a_constraint_must_hold_on_the_holdout(tmp_path):
     requirements = [parse_requirement(text) for text in ("savings>0.1", "p_best>0.5")]
     (problem,) = unmet(from_json(Results, result.results), requirements, strict=False)
     assert problem.startswith("savings>0.1") and problem.endswith("on the holdout")
-    assert "Missed on the holdout: precision of bad" in repr(result) and "holdout_constraint_missed" in codes(result)
+    assert "Missed on the holdout: precision of “bad”" in repr(result) and "holdout_constraint_missed" in codes(result)

@@ -55,9 +55,7 @@ def test_the_first_reason_is_the_planted_cause(name):
     rows, cause = planted(1, 1000)
     decided = model.decide(rows, reasons=2)
     flagged = (decided.decision == "bad").to_numpy()
-    expected = np.array(
-        [f"{why} = {rows[why][row]}".removesuffix(".0") if why else "?" for row, why in enumerate(cause)]
-    )
+    expected = np.array([f"{why} = {rows[why][row]}" if why else "?" for row, why in enumerate(cause)])
     assert (decided.reason_1[flagged] == expected[flagged]).mean() >= 0.95 and flagged.sum() > 150
     assert (decided.reason_1[~flagged] == "").all()
     one = np.flatnonzero(flagged)[:1]

@@ -24,7 +24,7 @@ def test_the_leaderboard_adds_up(rows):
     assert result.leaderboard.p_best.sum() == pytest.approx(1)
     assert result.results["estimate"]["value"] >= winner["cost"]
     assert result.results["period"]["caught"] == pytest.approx(10 * winner["confusion"]["bad"]["bad"])
-    assert "EUR a row against the incumbent, decision_tree" in repr(result)
+    assert "Against the incumbent, decision_tree" in repr(result)
     assert result.results["habit"]["cost"] > winner["cost"]
     assert result.results["explanation"]["importances"][0]["feature"] == "a"
 
@@ -160,5 +160,5 @@ def test_a_shipped_model_that_breaks_the_constraints_is_said_to():
     result = run(rows, candidates=candidates, constraints={"min_recall": 0.9}, ship="narrow", incumbent="narrow")
     assert repr(result).startswith("The stored model, narrow, does not meet the constraints")
     free = run(rows, candidates=candidates, constraints={"min_recall": 0.9}, incumbent="narrow")
-    assert "but the incumbent does not meet the constraints" in repr(free)
+    assert "the incumbent, narrow, which does not meet the constraints" in repr(free)
     assert "constraint_missed" in [each["code"] for each in result.evaluate(rows)["warnings"]]

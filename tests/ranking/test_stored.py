@@ -25,7 +25,7 @@ def test_the_blend_is_stored_unless_another_is_clearly_better():
         if results["shipped"] != results["winner"]:
             rivals_won += 1
             assert blend["cost"] <= results["estimate"]["cost"] == result.model.description.promise.cost
-            assert "Use blend" in repr(result) and f"{results['winner']} ranks first, but not clearly" in repr(result)
+            assert "Use blend" in repr(result) and f"{results['winner']} ranks first, but so small" in repr(result)
     assert rivals_won
 
 

@@ -33,7 +33,7 @@ def test_a_capped_campaign_is_measured_against_calling_nobody():
     result = run(rows := make_rows(2000), costs=costs, constraints={"max_flagged": 0.1})
     perfect = -30 * (rows.y == "bad").mean()
     assert by_name(result)["logistic"]["savings"] == pytest.approx(result.out_of_fold.cost.mean() / perfect)
-    assert codes(result) == [] and "against always good (0)" in repr(result)
+    assert codes(result) == [] and "Against deciding “good” for every row, at 0.00," in repr(result)
     assert result.evaluate(make_rows(1000, 1))["savings"] > 0
 
 

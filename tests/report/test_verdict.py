@@ -58,7 +58,9 @@ def test_the_verdict_never_contradicts_the_results(seed):
     saving = found("at #, that saves #", text)
     assert bool(saving) == (is_by_cost and gain["beaten"] and not has_caution)
     if not is_by_cost:
-        assert not re.search("cost|sav|money", text + result.report("md").partition("## Warnings")[0], re.I)
+        assert not re.search(
+            "cost(?!-selector)|sav|money", text + result.report("md").partition("## Warnings")[0], re.I
+        )
         return
     expected, low, high = found(r"Expect a cost of #.*likely # to #", text)
     assert low <= expected <= high and expected == pytest.approx(estimate["cost"], rel=0.006, abs=1e-12)

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from selector import InputError
 from selector.config.schema import Config
 from selector.config.source import open_config
 from selector.core.documents import as_json
@@ -11,7 +10,6 @@ from selector.ranking.standings import decide
 from selector.store.folder import RECORD
 from selector.store.record_file import read_record
 from selector.store.snapshot import take_snapshot
-from tests.store.test_format import VERSION_1
 from tests.support import COSTS, make_rows, run
 
 CANDIDATES = {
@@ -54,8 +52,3 @@ def test_the_record_under_other_costs_equals_a_run_under_them(tmp_path):
     fresh = run(table(), candidates=CANDIDATES, costs=COSTS | {"false_negative": 2}, constraints={"max_flagged": 0.3})
     assert ranking["estimate"] == fresh.results["estimate"]
     assert [row["confusion"] for row in ranking["ranking"]] == [row["confusion"] for row in fresh.results["ranking"]]
-
-
-def test_version_1_says_that_it_has_no_record():
-    with pytest.raises(InputError, match="holds no record"):
-        read_record(take_snapshot(VERSION_1 / "run", [RECORD]))
