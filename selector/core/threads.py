@@ -1,7 +1,26 @@
-"""How many threads the libraries may use, and that they use no processes."""
+"""Work on threads; how many the libraries may use, and that they use no processes."""
 
 import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar
+
+FEWEST_ROWS = 50_000  # under this, the time goes into Python, which threads do not speed up
+MOST_THREADS = 6
+Given = TypeVar("Given")
+Found = TypeVar("Found")
+
+
+def on_threads(work: Callable[[Given], Found], items: Iterable[Given], rows: int) -> Iterator[Found]:
+    """In order, for work on so many rows. The threads have ended by the last result, so the process can then fork."""
+    if rows < FEWEST_ROWS:
+        yield from map(work, items)
+        return
+    from joblib import cpu_count
+
+    with ThreadPoolExecutor(min(cpu_count(), MOST_THREADS)) as threads:
+        yield from threads.map(work, items)
 
 
 def in_threads() -> AbstractContextManager[object]:

@@ -15,7 +15,7 @@ from selector.core.problem import Problem
 from selector.core.scores import are_actions, are_probabilities
 from selector.core.tally import confusion_matrix
 from selector.core.wild_values import tame_range
-from selector.decision.sampling import relative_weights, thinned
+from selector.decision.sampling import binned, relative_weights, thinned
 
 BINS = 2000
 LARGEST_LOGIT = 30.0  # keeps probabilities below 1, so that a threshold of 1 flags nobody
@@ -45,8 +45,10 @@ class Calibration:
         logits = self.logits(scores)
         if logits.ndim == 2:
             return softmax(logits, axis=1)
-        positive = expit(np.clip(logits, -LARGEST_LOGIT, LARGEST_LOGIT))
-        return np.column_stack([1 - positive, positive])
+        by_class = np.empty((2, len(logits)))  # so that each class's column is one run of memory
+        np.divide(1, 1 + np.exp(-np.clip(logits, -LARGEST_LOGIT, LARGEST_LOGIT)), out=by_class[1])
+        np.subtract(1, by_class[1], out=by_class[0])
+        return by_class.T
 
     def raw(self, probability: float) -> float | None:
         """The uncalibrated score that gives this probability of the positive class, if one does."""
@@ -122,23 +124,11 @@ def _margins(scores: np.ndarray, floor: float | None) -> np.ndarray:
     return logs if scores.ndim == 2 else logs - np.log(np.maximum(1 - scores, floor))
 
 
-def _binned(scores: np.ndarray, weights: np.ndarray | None, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A bounded number of the scores of `rows`, each with the weight of the neighbours that it stands for."""
-    scores = scores[rows]
-    if len(scores) <= BINS:
-        return scores, np.ones(len(scores)) if weights is None else weights[rows]
-    edges = np.linspace(0, len(scores), BINS + 1).astype(int)
-    middles = np.sort(scores)[(edges[:-1] + edges[1:]) // 2]
-    if weights is None:
-        return middles, np.diff(edges)
-    return middles, np.add.reduceat(weights[rows][np.argsort(scores)], edges[:-1])
-
-
 def _for_two_classes(scores: np.ndarray, problem: Problem, floor: float | None) -> Calibration:
     negatives, positives = problem.effective_rows
     given = relative_weights(problem)
-    high, high_weights = _binned(scores, given, problem.truth == 1)
-    low, low_weights = _binned(scores, given, problem.truth == 0)
+    high, high_weights = binned(scores, given, problem.truth == 1, BINS)
+    low, low_weights = binned(scores, given, problem.truth == 0, BINS)
     values, weights = np.concatenate([high, low]), np.concatenate([high_weights, low_weights]) / problem.copies
     # Platt's softened targets keep the fit finite when the classes separate.
     targets = np.repeat([1 - 1 / (positives + 2), 1 / (negatives + 2)], [len(high), len(low)])

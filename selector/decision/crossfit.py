@@ -3,8 +3,12 @@
 Every `problem` here is over the slots of the record.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +16,11 @@ from selector.core.documents import frozen_list
 from selector.core.folds import Fold, Folds
 from selector.core.problem import Problem
 from selector.core.record import CandidateScores, TrialScores
+from selector.core.threads import on_threads
 from selector.decision.confidence import evidence_of
 from selector.decision.methods import Method
 from selector.decision.policy import Decisions, Policy, TunedPolicy, standing, tune_policy
+from selector.decision.tuning import quiet_optuna
 from selector.decision.what_if import MISS_FACTORS, WhatIf, flags_if, has_what_ifs, thresholds_if
 
 TIME_STRETCHES = 30
@@ -84,16 +90,20 @@ def choose_trials(
 def decide_folds(
     name: str, members: Sequence[TrialChoice], problem: Problem, folds: Folds, method: Method
 ) -> CandidateDecisions:
-    parts, policies = [], []
-    flagged = np.zeros((len(MISS_FACTORS), 2))
-    for index, fold in enumerate(folds.judged):
-        tuned, decisions = _decide_fold([each.by_fold[index].scores for each in members], problem, fold, method)
-        parts.append(decisions)
-        policies.append(tuned.policy)
-        if has_what_ifs(problem):
-            flagged += flags_if(tuned, method, decisions, problem.take(fold.slots))
     scores, all_slots = [each.final.scores for each in members], problem.take(slice(None), folds.repeats)
-    final, chances = tune_policy(scores, all_slots, method), np.zeros(0)
+
+    def judge(index: int) -> tuple[Policy, Decisions, np.ndarray | float]:
+        fold = folds.judged[index]
+        tuned, decisions = _decide_fold([each.by_fold[index].scores for each in members], problem, fold, method)
+        flags = flags_if(tuned, method, decisions, problem.take(fold.slots)) if has_what_ifs(problem) else 0.0
+        return tuned.policy, decisions, flags
+
+    jobs: list[Callable[[], Any]] = [partial(tune_policy, scores, all_slots, method)]
+    jobs += [partial(judge, index) for index in range(len(folds.judged))]
+    with quiet_optuna() if method.tuner == "optuna" else nullcontext():  # once, since its setting is shared by threads
+        final, *by_fold = on_threads(call, jobs, len(problem.truth))
+    policies, parts, flags = zip(*by_fold, strict=True)
+    flagged, chances = sum(flags, np.zeros((len(MISS_FACTORS), 2))), np.zeros(0)
     if problem.goal.constraints:
         chances = evidence_of(all_slots, final.policy.apply(scores, all_slots.deciding_costs).actions).chances()
     return CandidateDecisions(

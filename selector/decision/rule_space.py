@@ -65,7 +65,8 @@ def trust_in_probabilities(problem: Problem) -> float:
 def softened_labels(probabilities: np.ndarray, truth: np.ndarray, problem: Problem) -> np.ndarray:
     """For some or all of the problem's rows, how much each counts as each class, its given weight aside."""
     trust = trust_in_probabilities(problem)
-    labels = trust * at_sample_rates(probabilities, problem)
-    labels[np.arange(len(truth)), truth] += 1 - trust
-    labels *= problem.class_factors
-    return labels
+    believed = at_sample_rates(probabilities, problem).T
+    labels = np.empty(believed.shape)
+    for label, factor in enumerate(problem.class_factors):  # numpy is slow along so short an axis as the classes
+        labels[label] = (trust * believed[label] + (1 - trust) * (truth == label)) * factor
+    return labels.T

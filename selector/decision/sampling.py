@@ -1,10 +1,13 @@
 """Bounded samples of the tuning rows, so that the slow steps do not grow with the data."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from selector.core.problem import Problem
 
 MOST_ROWS = 50_000
+QUANTILES = 25_000  # of each class
 
 
 def relative_weights(problem: Problem) -> np.ndarray | None:
@@ -25,3 +28,28 @@ def thinned(problem: Problem, most: int = MOST_ROWS) -> tuple[np.ndarray, np.nda
         rows = np.concatenate([members[::step] for members, step in zip(by_class, steps, strict=True)])
         weights = sizes[truth[rows]] / np.bincount(truth[rows])[truth[rows]]
     return rows, weights if given is None else weights * given[rows]
+
+
+def binned(
+    scores: np.ndarray, weights: np.ndarray | None, rows: np.ndarray, most: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """A bounded number of the scores of `rows`, each with the weight of the neighbours that it stands for."""
+    scores = scores.compress(rows)
+    if len(scores) <= most:
+        return scores, np.ones(len(scores)) if weights is None else weights[rows]
+    edges = np.linspace(0, len(scores), most + 1).astype(int)
+    middles = np.sort(scores)[(edges[:-1] + edges[1:]) // 2]
+    if weights is None:
+        return middles, np.diff(edges)
+    return middles, np.add.reduceat(weights[rows][np.argsort(scores)], edges[:-1])
+
+
+def condensed(scores: np.ndarray, problem: Problem) -> tuple[np.ndarray, Problem]:
+    """Where only a row's score and class matter, fine quantiles of each class tune a threshold as well as all rows."""
+    is_simple = problem.is_one_cut and not problem.costs.formulas and not problem.goal.constraints
+    if len(scores) <= 4 * QUANTILES or not is_simple or scores.dtype.kind != "f" or problem.copies > 1:
+        return scores, problem
+    by_class = [binned(scores, problem.given_weights, problem.truth == label, QUANTILES) for label in (0, 1)]
+    values, weights = (np.concatenate(each, dtype=float) for each in zip(*by_class, strict=True))
+    truth = np.repeat([0, 1], [len(each) for each, _ in by_class])
+    return values, replace(problem, truth=truth, given_weights=weights, units=None)

@@ -8,7 +8,7 @@ from scipy.special import expit, logit
 from selector.core.costs import regrets
 from selector.core.documents import frozen_matrix
 from selector.core.problem import Problem
-from selector.core.sweep import counts_of_flags, sweep
+from selector.core.sweep import Sweep, counts_of_flags, sweep
 from selector.core.tally import Confusion
 from selector.decision.calibration import LARGEST_LOGIT
 from selector.decision.rule import Rule
@@ -52,7 +52,13 @@ class ThresholdSpace:
             self.values = (expected[:, 0] - expected[:, 1]) / (probabilities @ leverage)
             miss, alarm = abs(self.miss) or 1.0, abs(self.alarm) or 1.0
             self.unit = miss * alarm / (leverage @ [miss, alarm])  # what one log-odds is worth at the boundary
-        self.sweep = sweep(self.values, problem.truth, problem.costs, problem.weights)
+        smoothed: tuple[np.ndarray, Confusion | None] = self._smoothed() if smooth else (np.zeros(0), None)
+        self._nodes, self._curve = smoothed
+
+    @cached_property
+    def sweep(self) -> Sweep:
+        """Only constraints and the raw objective need the rows sorted."""
+        return sweep(self.values, self.problem.truth, self.problem.costs, self.problem.weights)
 
     def _to_axis(self, levels: np.ndarray) -> np.ndarray:
         """Onto a scale where the kernel has the same width everywhere."""
@@ -62,8 +68,7 @@ class ThresholdSpace:
     def _from_axis(self, axis: np.ndarray) -> np.ndarray:
         return expit(axis) if self.shift is None else np.sinh(axis) * self.unit
 
-    @cached_property
-    def _curve(self) -> tuple[np.ndarray, Confusion]:
+    def _smoothed(self) -> tuple[np.ndarray, Confusion]:
         """Grid nodes and the smoothed confusion at each, built on bins so that it does not grow with the rows."""
         problem, axis = self.problem, self._to_axis(self.values)
         origin = np.floor(axis.min() / STEP) * STEP
@@ -85,9 +90,9 @@ class ThresholdSpace:
         return nodes, Confusion(counts_of_flags(counts, counts[0]), cost)
 
     def _objective(self, levels: np.ndarray) -> Confusion:
-        if not self.smooth:
+        nodes, curve = self._nodes, self._curve
+        if curve is None:
             return self.sweep.confusion(self.sweep.cut(levels))
-        nodes, curve = self._curve
         place = np.clip((self._to_axis(levels) - nodes[0]) / STEP, 0, len(nodes) - 1)
         below = np.minimum(place.astype(int), len(nodes) - 2)
         above = (place - below)[:, None]
@@ -120,10 +125,9 @@ class ThresholdSpace:
     @cached_property
     def _known_levels(self) -> np.ndarray:
         """Flag nobody, flag all, and every level that could be the best."""
-        cuts = np.arange(len(self.sweep.levels) + 1)
         if not self.smooth:
-            return self.sweep.threshold(cuts[::-1])
-        on_grid = self._from_axis(self._curve[0])
+            return self.sweep.threshold(np.arange(len(self.sweep.levels) + 1)[::-1])
+        on_grid = self._from_axis(self._nodes)
         levels = [np.array([self._formula_level(self.miss), np.inf, -np.inf]), on_grid]
         if self.goal.constraints:
             violation = self._violation_at(slice(None))
@@ -146,8 +150,7 @@ class ThresholdSpace:
 
     def rule(self, point: TriedRule) -> Rule:
         level, untuned = point.at, self._formula_level(self.miss)
-        cut = self.sweep.cut(level)
-        if cut in (0, len(self.sweep.levels)) and cut == self.sweep.cut(untuned):
+        if max(level, untuned) <= self.values.min() or min(level, untuned) > self.values.max():
             level = untuned  # the rows cannot tell the two apart, and this one still suits scores beyond them
         if self.shift is None or np.isinf(level):
             return Rule(threshold=float(np.clip(level, 0, 1)))

@@ -23,6 +23,7 @@ from selector.core.results.ranking import (
 )
 from selector.core.results.search import SearchResult
 from selector.core.results.segments import Segments
+from selector.core.threads import on_threads
 from selector.decision.crossfit import CandidateDecisions, TrialChoice
 from selector.ranking.assumptions import assumption_sensitivity
 from selector.ranking.baselines import Baselines, baselines_of
@@ -173,8 +174,9 @@ def _gain(corrected: Corrected, name: str, other: Resampled) -> Gain:
 def _rows(standings: Standings, baselines: Baselines, drawn: Mapping[str, Resampled]) -> tuple[RankedCandidate, ...]:
     problem, eligible = standings.problem, [each.name for each in standings.eligible]
     p_best = dict(zip(eligible, shares_of_best([drawn[name] for name in eligible]).tolist(), strict=True))
-    rows = []
-    for place, each in enumerate(standings.ordered, 1):
+
+    def row_at(place: int) -> RankedCandidate:
+        each = standings.ordered[place - 1]
         held_out, has_scores = each.held_out, each.kind != "labels"
         of_scores = score_figures(held_out.scores, held_out.probabilities, problem) if has_scores else ScoreFigures()
         behind = lead(drawn[standings.winner.name], drawn[each.name])
@@ -188,7 +190,7 @@ def _rows(standings: Standings, baselines: Baselines, drawn: Mapping[str, Resamp
         # The chance is that of the rule that would be stored, and not of the folds' rules.
         by_constraint = zip(figures.constraints, each.chances, strict=True)
         figures = replace(figures, constraints=tuple(replace(found, chance=chance) for found, chance in by_constraint))
-        row = RankedCandidate(
+        return RankedCandidate(
             name=each.name,
             rank=place,
             **vars(figures),
@@ -207,8 +209,8 @@ def _rows(standings: Standings, baselines: Baselines, drawn: Mapping[str, Resamp
             as_good=each.name in p_best and behind.low <= 0,
             search=None if each.kind == "blend" else _search(each.members[0]),
         )
-        rows.append(row)
-    return tuple(rows)
+
+    return tuple(on_threads(row_at, range(1, len(standings.ordered) + 1), len(problem.truth)))
 
 
 def _params(decided: CandidateDecisions) -> Params:

@@ -12,6 +12,7 @@ from selector.core.errors import RunError
 from selector.core.goal import for_ranking
 from selector.core.problem import Problem
 from selector.core.record import Record
+from selector.core.threads import on_threads
 from selector.decision.crossfit import CandidateDecisions, choose_trials, decide_folds, slot_problem
 from selector.decision.methods import Method, method_for
 from selector.ranking.blocks import choose_blocks
@@ -69,7 +70,8 @@ def decide(record: Record, config: Config) -> Standings:
 
     ordered = tuple(sorted(decided.values(), key=standing))
     bootstrap = _bootstrap(record, judged, ordered[0], config.validation.seed)
-    drawn = {each.name: bootstrap.resample(each.held_out.actions) for each in ordered}
+    resampled = on_threads(bootstrap.resample, [each.held_out.actions for each in ordered], len(judged.truth))
+    drawn = {each.name: found for each, found in zip(ordered, resampled, strict=True)}
     usual = decided.get(PORTFOLIO_BLEND) if config.has_portfolio_blend else None
     if usual and usual.violation > ordered[0].violation:
         usual = None

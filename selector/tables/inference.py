@@ -9,6 +9,7 @@ import numpy as np
 from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.core.notices import Notice
+from selector.core.threads import on_threads
 from selector.tables.affixes import without_affixes
 from selector.tables.categories import Spellings, merged_note
 from selector.tables.dates import PARTS, date_part, parse_dates
@@ -21,7 +22,6 @@ from selector.tables.screening import ID_LIKE, NESTED, reason_to_leave_out, vari
 from selector.tables.spans import Span
 from selector.tables.table import Table, as_text, is_text, matches
 from selector.tables.texts import Texts, is_free_text
-from selector.tables.threads import by_column
 from selector.tables.typed import first_value
 
 EXACT = "exact"  # the type of a category in which case matters
@@ -58,7 +58,7 @@ def infer_features(
         reason = None if name in keep else reason_to_leave_out(read.column, read.values)
         return None if reason else read, reason
 
-    for name, (read, reason) in zip(names, by_column(read_and_screen, names, len(table)), strict=True):
+    for name, (read, reason) in zip(names, on_threads(read_and_screen, names, len(table)), strict=True):
         if read is None:
             left_out[name] = str(reason)
             typed += [] if reason == ID_LIKE else [(Column(name, "unused"), np.array([]))]

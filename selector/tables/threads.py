@@ -1,24 +1,7 @@
-"""Large tables are read on several threads. Arrow, numpy and the decompressors let the others run meanwhile."""
+"""A file's next block is unpacked while the last is parsed. Arrow and the decompressors let other threads run."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-import pyarrow as pa
-
-FEWEST_ROWS = 50_000  # under this, the time goes into Python, which threads do not speed up
-MOST_THREADS = 8
-Given = TypeVar("Given")
-Found = TypeVar("Found")
-
-
-def by_column(work: Callable[[Given], Found], columns: Sequence[Given], rows: int) -> Iterator[Found]:
-    """In order. The threads have ended by the last result, so the process can be forked afterwards."""
-    if rows < FEWEST_ROWS:
-        yield from map(work, columns)
-        return
-    with ThreadPoolExecutor(min(pa.cpu_count(), MOST_THREADS)) as threads:
-        yield from threads.map(work, columns)
 
 
 def read_ahead(blocks: Iterator[str]) -> Iterator[str]:

@@ -24,6 +24,7 @@ from selector.core.versions import versions
 from selector.data.checks import COST_CODES, check_costs
 from selector.decision.confidence import require_enough_rows
 from selector.decision.crossfit import slot_problem
+from selector.model.deciding_fields import deciding_fields
 from selector.model.description import Description, StoredCandidate
 from selector.model.model import Model
 from selector.ranking.bootstrap import lead
@@ -39,7 +40,6 @@ from selector.workflows.outputs import refuse_inputs_within
 from selector.workflows.provenance import command_line, provenance
 from selector.workflows.publishing import in_memory, publish, track
 from selector.workflows.recent_rows import Basis, basis_of_recent, basis_of_training
-from selector.workflows.run_model import deciding_fields
 
 FREE_KEYS = ("costs", "constraints", "threshold", "rank_by", "beta", "average", "report", "mlflow")
 

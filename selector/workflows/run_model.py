@@ -2,13 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from selector.config.schema import Config
 from selector.core.documents import FORMAT_VERSION, frozen_matrix
-from selector.core.problem import Problem
 from selector.core.results.ranking import Ranking
 from selector.core.versions import versions
 from selector.data.dataset import Dataset
@@ -17,7 +14,8 @@ from selector.fitting.final import FinalJobs
 from selector.fitting.texts import LearntTexts
 from selector.learners.predictor import Predictor
 from selector.learners.user_code import local_modules
-from selector.model.description import Description, KnownGroups, Promise, StoredCandidate
+from selector.model.deciding_fields import deciding_fields
+from selector.model.description import Description, KnownGroups, StoredCandidate
 from selector.model.drift import profile
 from selector.model.known_rows import KnownRows
 from selector.model.model import Model
@@ -76,25 +74,6 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
     return Model(description, predictors)
 
 
-def deciding_fields(problem: Problem, ranking: Ranking, config: Config) -> dict[str, Any]:
-    """Those of a description that follow from the costs and constraints, the policies aside."""
-    prices = problem.costs.prices
-    return {
-        "actions": problem.actions,
-        "fixed_costs": frozen_matrix(problem.costs.fixed),
-        "deciding_costs": frozen_matrix(problem.deciding_costs.fixed),
-        "cost_formulas": problem.costs.formulas,
-        "fixed_prices": frozen_matrix(prices.fixed) if prices else None,
-        "price_formulas": prices.formulas if prices else (),
-        "goal": problem.goal,
-        "prevalence": problem.prevalence,
-        "has_costs": config.costs is not None,
-        "unit": config.report.unit,
-        "segments": config.report.by,
-        "promise": _promise(ranking),
-    }
-
-
 def _without_silent_texts(features: Features, scored: Collection[str]) -> Features:
     """New rows need not have a text that tells nothing."""
     silent = features.texts.keys() - set(scored)
@@ -116,10 +95,3 @@ def _fingerprints(features: Features, truth: np.ndarray, predictors: Sequence[Pr
         return None
     takes_frame = any(each.encoder is None for each in predictors)
     return Fingerprints.of(features if takes_frame else replace(features, frame=None), truth)
-
-
-def _promise(ranking: Ranking) -> Promise:
-    estimate, flagged = ranking.estimate, ranking.featured.flagged
-    if ranking.rank_by != "cost":  # the interval is one of the ranking metric
-        return Promise(estimate.cost, None, None, flagged)
-    return Promise(estimate.cost, estimate.low, estimate.high, flagged)
