@@ -143,6 +143,8 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         if has_named_columns(X):
             X = as_frame(X)
             validate_data(self, X, reset=reset, skip_check_array=True)
+        elif isinstance(X, list | tuple | np.ndarray | pd.Series) and isinstance(next(iter(X), None), str):
+            raise InputError("expected a table, found plain texts. Give them as a column of a DataFrame.")
         else:
             X = validate_data(self, X, reset=reset, ensure_all_finite="allow-nan", accept_sparse="csr")
         if scipy.sparse.issparse(X):

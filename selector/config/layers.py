@@ -69,7 +69,11 @@ def merged(layers: list[Layer]) -> Document:
         document = _laid_over(document, own, ())
     document.pop("extends", None)
     # Modules beside a config are found, so those beside the bases must be too.
-    beside = [str(each.folder) for each in bases if each.folder != top.folder and "candidates" in each.document]
+    beside = [
+        str(each.folder)
+        for each in bases
+        if each.folder.resolve() != top.folder.resolve() and "candidates" in each.document
+    ]
     if beside and isinstance(given := document.get("code") or [], str | list):
         document["code"] = [*([given] if isinstance(given, str) else given), *beside]
     return document
@@ -84,6 +88,8 @@ def _laid_over(base: Document, own: Document, key: Key) -> Document:
     for name, value in own.items():
         if key == ("candidates",) and value is False and name in base and name != "defaults":
             del document[name]
+        elif key == ("candidates",) and value is None and name in base:
+            continue  # the bare name lists a candidate, and it is listed already
         elif isinstance(value, dict) and isinstance(base.get(name), dict) and not _starts_afresh(value, (*key, name)):
             document[name] = _laid_over(base[name], value, (*key, name))
         else:

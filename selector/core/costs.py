@@ -39,6 +39,11 @@ class Costs:
         """Each formula with the amount that it adds in each row."""
         return [(each, self.amounts[each.text]) for each in self.formulas]
 
+    @property
+    def floor(self) -> float:
+        """No mean cost lies under this: 0 unless there are gains."""
+        return -np.inf if any(each.min(initial=0) < 0 for each in (self.fixed, *self.amounts.values())) else 0.0
+
     def on(self, columns: Mapping[str, np.ndarray]) -> "Costs":
         """With the formulas worked out. An undefined amount is 0: only rows that never incur it may have one."""
         texts = {each.text for each in self.formulas}

@@ -33,6 +33,7 @@ class Folds:
     repeats: int = 1
     by_time: bool = False  # if so, units are moments, in order
     groups: np.ndarray | None = None  # of each data row, where the split has groups
+    has_near_copies: bool = False  # whether some units hold rows that are merely alike in their text
 
     @property
     def judged(self) -> tuple[Fold, ...]:

@@ -8,15 +8,18 @@ from selector.config.schema import Validation
 from selector.core import limits
 from selector.core.errors import InputError
 from selector.core.folds import Fold, Folds
-from selector.core.notices import Notice
+from selector.core.notices import Note, Notice
 from selector.data.dataset import Dataset
 from selector.data.duplicates import copies
+from selector.data.near_copies import near_copies
 
 GROUP_PARTS = 3
 
 
 def make_folds(dataset: Dataset, validation: Validation) -> tuple[Folds, list[Notice]]:
-    units, notices = _units(dataset, validation)
+    exact, notices = _exact_units(dataset, validation)
+    units, about_texts = _with_near_copies(exact, dataset, validation)
+    notices += about_texts
     given = dataset.split_values
     if given.times is not None:
         return _time_folds(given.times, given.groups, validation), notices
@@ -47,12 +50,14 @@ def make_folds(dataset: Dataset, validation: Validation) -> tuple[Folds, list[No
         for number, (low, high) in enumerate(pairwise(edges.tolist())):
             folds.append(Fold(repeat, number, low, high, tuning=((start, low), (high, end))))
     rows = np.concatenate([np.argsort(assigned, kind="stable") for assigned in assignments])
-    return Folds(tuple(folds), rows, units, len(assignments), groups=given.groups), notices
+    return Folds(
+        tuple(folds), rows, units, len(assignments), groups=given.groups, has_near_copies=units is not exact
+    ), notices
 
 
 def holdout_rows(dataset: Dataset, validation: Validation, share: float) -> np.ndarray:
     """A mask of whole units: the latest ones by time, otherwise a stratified draw."""
-    units, _ = _units(dataset, validation)
+    units, _ = _with_near_copies(_exact_units(dataset, validation)[0], dataset, validation)
     if dataset.split.time:
         held = units >= np.quantile(units, 1 - share, method="higher")
         if (groups := dataset.split_values.groups) is not None:
@@ -73,7 +78,7 @@ def _latest_groups(times: np.ndarray, groups: np.ndarray, share: float) -> np.nd
     return places >= np.quantile(places, 1 - share, method="higher")
 
 
-def _units(dataset: Dataset, validation: Validation) -> tuple[np.ndarray, list[Notice]]:
+def _exact_units(dataset: Dataset, validation: Validation) -> tuple[np.ndarray, list[Notice]]:
     values = dataset.split_values
     if values.times is not None:
         return values.times, []
@@ -88,25 +93,41 @@ def _units(dataset: Dataset, validation: Validation) -> tuple[np.ndarray, list[N
         message = f"{repeats:,} row(s) duplicate the features of another row; duplicates share a fold."
         return np.unique(given[first_copy], return_inverse=True)[1], [Notice("duplicate_rows", message)]
 
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     first = split_by[first_copy]
     straddling = int(np.sum(first != split_by))
     if not straddling:
         return twins if values.groups is None else given, []
-    if values.groups is not None:
-        size = given.max() + 1
-        links = coo_array((np.ones(len(given)), (given, first)), shape=(size, size))
-        joined = connected_components(links, directed=False)[1][given]
-        if np.bincount(joined).max() <= max(np.bincount(given).max() * 2, len(given) / validation.folds):
-            message = f"{straddling:,} row(s) duplicate a row of another group; such groups share a fold."
-            return joined, [Notice("duplicate_rows", message)]
+    if values.groups is not None and (joined := _joined(given, given, first, validation)) is not None:
+        message = f"{straddling:,} row(s) duplicate a row of another group; such groups share a fold."
+        return joined, [Notice("duplicate_rows", message)]
     message = (
         f"{straddling:,} row(s) duplicate a row in another {'fold' if values.groups is None else 'group'}, which "
         "flatters models that memorise. Remove the copies."
     )
     return given, [Notice("duplicate_rows", message, serious=straddling > 0.02 * len(given))]
+
+
+def _with_near_copies(units: np.ndarray, dataset: Dataset, validation: Validation) -> tuple[np.ndarray, list[Notice]]:
+    """Time and the user's own folds leave no room for this."""
+    if not dataset.features.texts or dataset.split.time or dataset.split.fold:
+        return units, []
+    links = units[np.concatenate([near_copies(each) for each in dataset.features.texts.values()], axis=1)]
+    if (links[0] == links[1]).all() or (joined := _joined(units, links[0], links[1], validation)) is None:
+        return units, []
+    message = f"{units.max() - joined.max():,} text(s) are near copies of others; they share a fold."
+    return joined, [Note("near_copies", message)]
+
+
+def _joined(units: np.ndarray, ones: np.ndarray, others: np.ndarray, validation: Validation) -> np.ndarray | None:
+    """With each of `ones` made one unit with its `others`. None if a unit would outgrow a fold."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = units.max() + 1
+    links = coo_array((np.ones(len(ones)), (ones, others)), shape=(size, size))
+    joined = connected_components(links, directed=False)[1][units]
+    fits = np.bincount(joined).max() <= max(np.bincount(units).max() * 2, len(units) / validation.folds)
+    return joined if fits else None
 
 
 def _dealing_order(units: np.ndarray, truth: np.ndarray, rng: np.random.Generator) -> np.ndarray:

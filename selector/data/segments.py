@@ -12,6 +12,7 @@ from selector.tables.affixes import without_affixes
 from selector.tables.categories import Spellings
 from selector.tables.kinds import find_affixes, likely_kind
 from selector.tables.numbers import parse_numbers
+from selector.tables.periods import period_numbers
 from selector.tables.table import Table
 
 BLANK, OTHER = "(blank)", "(other)"
@@ -37,9 +38,9 @@ def _of_column(table: Table, name: str, is_ordered: bool) -> Segmenting:
         return _of_days(read_times(table, name))
     if kind == "number":
         numbers = parse_numbers(without_affixes(table, name, find_affixes(table, name)), name)[0]
-        return _binned(numbers, lambda row: f"{numbers[row]:.10g}", 2 * BINS if is_ordered else BINS)
+        return _binned(numbers, lambda row: f"{numbers[row]:.15g}", 2 * BINS if is_ordered else BINS)
     spellings = Spellings.of(table, name)
-    if kind == "duration" or is_ordered:
+    if kind == "duration" or is_ordered or period_numbers(spellings.levels()[1]) is not None:
         return _binned(read_times(table, name), lambda row: spellings.written[spellings.codes[row]], 2 * BINS)
     return _pooled(spellings)
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from selector.core.constraints import KINDS
+from selector.core.documents import frozen_matrix
 from selector.core.problem import Problem
 from selector.decision.confidence import unsure_by, with_confidence
 from selector.decision.offsets import OffsetSpace
@@ -13,6 +15,8 @@ from selector.decision.prices import NEAR_MISS
 from selector.decision.rule import Rule
 from selector.decision.rule_space import RuleSpace, TriedRule, best
 from selector.decision.thresholds import EVERY_FLAG, ThresholdSpace, shift_for
+
+FORBIDDING = 1e30  # above any cost
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,20 @@ def tune(probabilities: np.ndarray, problem: Problem, tuner: str, seed: int = 0)
         if has_confidence and found is not tried:  # what it asks for moves with the rule
             found = replace(found, violation=unsure_by(problem, _decisions(space.rule(found), probabilities, problem)))
         tried = best([tried, found])
-    return TunedRule(space.rule(tried), tried, space)
+    return TunedRule(_with_bans(space.rule(tried), problem), tried, space)
+
+
+def _with_bans(rule: Rule, problem: Problem) -> Rule:
+    """A limit of 0 forbids. The price that held it on the tuning rows could be outbid by a new row's larger costs."""
+    if rule.offsets is None:
+        return rule
+    offsets, price = np.array(rule.offsets), rule.price
+    for each in problem.goal.constraints:
+        if each.bound == 0 and KINDS[each.kind].subject == "action":
+            offsets[:, each.of_action] = FORBIDDING
+        elif each.bound == 0 and KINDS[each.kind].subject == "money":
+            price = FORBIDDING
+    return replace(rule, offsets=frozen_matrix(offsets), price=price)
 
 
 def _cautious_start(probabilities: np.ndarray, problem: Problem, tuner: str) -> tuple[TriedRule, RuleSpace]:

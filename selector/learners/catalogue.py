@@ -124,7 +124,7 @@ _PLAIN = {
 
 _WITH_PAIRS = replace(FOR_SMALL_TREES, pairs=True)
 _THINNED = Thrift(thins=True)
-_MORE_LEAVES = Thrift(thins=True, growth=(Growth("num_leaves", 8000, 0.5, 96),))
+_MORE_LEAVES = Thrift(thins=True, growth=(Growth("num_leaves", 8000, 0.5, 96),), fewest_columns=4)
 _BAGGED = {"subsample": 0.8, "subsample_freq": 1}
 _DEEP_TREES = replace(
     _PLAIN["extra_trees"],

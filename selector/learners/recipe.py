@@ -69,6 +69,7 @@ class Recipe:
         model = self.parts[-1]
         chosen = {effective_name(model.kind, name) for name in self.params}
         thrift = replace(self.thrift, growth=tuple(each for each in self.thrift.growth if each.parameter not in chosen))
+        thrift = replace(thrift, fewest_columns=0) if "colsample_bytree" in chosen else thrift
         balances = self.weights != "none" or len(self.parts) > 1 or chosen & _BALANCING
         return replace(thrift, thins=False, most_rows=None) if balances else thrift
 

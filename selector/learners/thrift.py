@@ -27,10 +27,13 @@ class Thrift:
     most_rows: int | None = None
     rows_per_tree: int | None = None
     growth: tuple[Growth, ...] = ()
+    fewest_columns: int = 0  # that `colsample_bytree` leaves a tree
     is_rough: bool = False  # it fits in single precision, and is meant to stop before it converges
 
-    def grown(self, params: Params, rows: int) -> Params:
-        return {
+    def grown(self, params: Params, rows: int, columns: int) -> Params:
+        share = {"colsample_bytree": min(self.fewest_columns / columns, 1.0)}
+        is_too_few = self.fewest_columns and share["colsample_bytree"] > params["colsample_bytree"]
+        return (share if is_too_few else {}) | {
             each.parameter: min(round(params[each.parameter] * max(rows / each.from_rows, 1) ** each.power), each.most)
             for each in self.growth
         }

@@ -46,7 +46,7 @@ def fit_predictor(recipe: Recipe, encoder: Encoder | None, training: TrainingRow
     if sample := thrift.sample(training.truth, training.classes, training.seed):
         training, factors = training.take(sample[0]), sample[1]
     *steps, last = recipe.parts
-    recipe = replace(recipe, parts=(*steps, last.with_params(thrift.grown(last.params, len(training.truth)))))
+    recipe = replace(recipe, parts=(*steps, last.with_params(thrift.grown(last.params, *training.inputs.shape))))
     with warnings.catch_warnings():
         if thrift.is_rough:
             warnings.simplefilter("ignore", ConvergenceWarning)

@@ -93,6 +93,7 @@ class Description:
     promise: Promise
     profiles: tuple[Profile, ...]
     fingerprints: Fingerprints | None = None
+    tuned_on: Fingerprints | None = None  # of the recent rows of a retune
 
     def spelling(self, given: Spelling = Spelling()) -> Spelling:
         return replace(given, missing=self.missing, labels=self.respelled)

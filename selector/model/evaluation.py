@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import compress
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from selector.ranking.advice import retuning_advice
 from selector.ranking.baselines import baselines_of
 from selector.ranking.blocks import Blocks, choose_blocks
 from selector.ranking.bootstrap import Bootstrap, Resampled, lead
-from selector.ranking.figures import figures_of, right_actions
+from selector.ranking.figures import figures_of, right_actions, subject_of
 from selector.ranking.scores import calibration_curve, score_figures
 from selector.ranking.segments import segment_notices, segments_of
 from selector.tables.table import Table
@@ -72,7 +73,7 @@ def evaluate(model: Model, table: Table, by: Sequence[str] | None = None, is_hol
         split_values(table, "group", about.group, lenient=True) if about.group and table.find(about.group) else None
     )
     segments = segments_of(columns, decisions.actions, problem, baselines, groups)
-    missed, advice = list(_missed_constraints(problem, decisions.actions)), None
+    missed, advice = list(_missed_constraints(problem, decisions.actions, reweighted is not problem)), None
     notices += [*model.notices, *watch.notices(), *missed, *segment_notices(segments, columns)]
     notices += _broken_promise(about.promise, drawn, at_prevalence)
     if not is_holdout:  # that was checked before the fits
@@ -123,13 +124,20 @@ def training_overlap(about: Description, prediction: Prediction, truth: np.ndarr
     if about.fingerprints and (share := about.fingerprints.overlap(prediction.features, truth)):
         message = f"{share:.0%} of these rows are rows that the model was trained on, which flatters it. Remove them."
         yield Notice("training_overlap", message, serious=True)
+    if about.tuned_on and (share := about.tuned_on.overlap(prediction.features, truth)):
+        message = f"{share:.0%} of these rows are rows that the stored rule was tuned on, which flatters it a little."
+        yield Notice("tuning_overlap", message)
 
 
-def _missed_constraints(problem: Problem, actions: np.ndarray) -> Iterator[Notice]:
+def _missed_constraints(problem: Problem, actions: np.ndarray, is_off_prevalence: bool) -> Iterator[Notice]:
     """By more than two standard errors, since a constraint holds only on average."""
     clearly = evidence_of(problem, actions).clearly_missed()
-    if missed := [each.kind for each, is_missed in zip(problem.goal.constraints, clearly, strict=True) if is_missed]:
-        yield Notice("constraint_missed", f"These rows clearly miss {', '.join(missed)}.", serious=True)
+    named = (
+        " of ".join(filter(None, [each.kind, *subject_of(each, problem.actions)])) for each in problem.goal.constraints
+    )
+    if missed := list(compress(named, clearly)):
+        caveat = " They are counted as they are, and not at `prevalence`." if is_off_prevalence else ""
+        yield Notice("constraint_missed", f"These rows clearly miss {', '.join(missed)}.{caveat}", serious=True)
 
 
 def _broken_promise(promise: Promise, drawn: Resampled, at_prevalence: Figures | None) -> Iterator[Notice]:

@@ -7,7 +7,6 @@ import numpy as np
 
 from selector.config.schema import Config, Report
 from selector.core.documents import FORMAT_VERSION, Params, frozen_matrix
-from selector.core.goal import Goal
 from selector.core.problem import Problem
 from selector.core.record import Record
 from selector.core.results.figures import ScoreFigures
@@ -56,7 +55,7 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
     rows = _rows(standings, baselines, drawn)
 
     corrected = _corrected(standings)
-    low, high = _in_metric(corrected.interval(), goal)
+    low, high = _in_metric(corrected.interval(), problem)
     estimate = Estimate(goal.sign * corrected.loss, low, high, corrected.cost, baselines.savings(corrected.cost))
     versus_constant = versus_incumbent = None
     if rival := baselines.rival:
@@ -138,10 +137,10 @@ def _prevalence(problem: Problem) -> float | dict[str, float] | None:
     )
 
 
-def _in_metric(ends: tuple[float, float], goal: Goal) -> tuple[float, float]:
+def _in_metric(ends: tuple[float, float], problem: Problem) -> tuple[float, float]:
     """An interval of losses as one of the ranking metric."""
-    if goal.metric == "cost":
-        return ends
+    if problem.goal.metric == "cost":
+        return max(ends[0], problem.costs.floor), ends[1]
     high, low = np.clip(np.negative(ends), 0, 1).tolist()
     return low, high
 
@@ -202,7 +201,7 @@ def _rows(standings: Standings, baselines: Baselines, drawn: Mapping[str, Resamp
             grade=grade,
             params=_params(each),
             fit_seconds=sum(member.candidate.seconds for member in each.members),
-            interval=_in_metric(drawn[each.name].interval(), problem.goal),
+            interval=_in_metric(drawn[each.name].interval(), problem),
             p_best=p_best.get(each.name, 0.0),
             feasible=not each.violation,
             behind_winner=behind,

@@ -43,7 +43,9 @@ def _no_gain(ranking: Ranking) -> Iterator[Notice]:
 
 
 def _reversed(ranking: Ranking) -> Iterator[Notice]:
-    if backwards := [row.name for row in ranking.ranking if row.roc_auc is not None and row.roc_auc < 0.4]:
+    if backwards := [
+        row.name for row in ranking.ranking if row.kind == "scores" and row.roc_auc is not None and row.roc_auc < 0.4
+    ]:
         yield Notice(
             "reversed_scores",
             f"The scores of {listing(backwards)} are reversed: they point the wrong way (ROC AUC under 0.4). For "

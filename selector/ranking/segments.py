@@ -64,7 +64,7 @@ def _column(
             "flagged": Means.of(flags, weights, cells),
         }
     tests, yardstick = [_against_the_rest(metric, each) for metric, each in means.items()], None
-    if baselines.yardstick:
+    if baselines.yardstick and problem.goal.metric == "cost":
         shares = baselines.yardstick.shares
         without = sum(shares[action] * problem.costs.incurred(truth, int(action)) for action in np.flatnonzero(shares))
         loss = Means.of(costs - without, weights, cells)
@@ -99,7 +99,7 @@ def _levels(column: _Column, actions: np.ndarray, problem: Problem, bar: float) 
     shares = {name: each for name, each in column.means.items() if name in SHARES}
     spans = {name: each.share_intervals() for name, each in shares.items()}
     averaged = {} if shares else _averaged(by, actions, problem)
-    lowest = min(problem.costs.incurred(problem.truth, actions).min(), 0.0)
+    lowest = problem.costs.floor
     for at in np.flatnonzero(rows):
         known = {name: float(each.values[at]) for name, each in shares.items() if each.weights[at] > 0}
         figures = known | {name: float(values[at]) for name, values in averaged.items()}

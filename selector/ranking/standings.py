@@ -73,7 +73,7 @@ def decide(record: Record, config: Config) -> Standings:
     resampled = on_threads(bootstrap.resample, [each.held_out.actions for each in ordered], len(judged.truth))
     drawn = {each.name: found for each, found in zip(ordered, resampled, strict=True)}
     usual = decided.get(PORTFOLIO_BLEND) if config.has_portfolio_blend else None
-    if usual and usual.violation > ordered[0].violation:
+    if usual and usual.violation:
         usual = None
     picked = usual if usual and lead(drawn[ordered[0].name], drawn[usual.name]).low <= 0 else ordered[0]
     shipped = picked if config.ship is None else decided[config.ship]
@@ -102,7 +102,7 @@ def _returning(record: Record, config: Config, shipped: CandidateDecisions, judg
         return returning_groups(shipped, judged, folds, folds.groups)
     # A model that the user has named stays what it is, and so does one that comes with a guarantee.
     is_free = shipped.name not in config.listed and not config.data.monotone and judged.goal.confidence is None
-    is_shuffled = not split.columns and not split.by_order
+    is_shuffled = not split.columns and not split.by_order and not folds.has_near_copies
     return returning_copies(shipped, judged, folds) if is_free and is_shuffled and record.features else None
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from pydantic import ValidationError
 
-from selector.config.problem import assumptions_of, build_problem
+from selector.config.problem import assumptions_of, build_problem, formulas_of
 from selector.config.schema import Config
 from selector.core.errors import InputError
 from selector.core.problem import Problem
@@ -99,7 +99,8 @@ def _at_their_word(candidate: CandidateDecisions, problem: Problem, slots: np.nd
 def _figures(config: Config, standings: Standings) -> Iterator[tuple[str, Path, float | str]]:
     """Every assumption, the largest costs unless one ratio says it all, and the first constraints."""
     for name, value in assumptions_of(config).items():
-        yield "assumption", ("costs", "assumptions", name), value
+        if any(word.meant == name for _, formula in formulas_of(config) for word in formula.names):
+            yield "assumption", ("costs", "assumptions", name), value
     document = config.model_dump(include={"costs", "constraints"}, exclude_unset=True, warnings=False)
     if not standings.shipped.what_if and not assumptions_of(config):
         amounts = [each for each in _leaves(document["costs"], ("costs",)) if each[0][1] != "prevalence"]

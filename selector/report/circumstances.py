@@ -45,14 +45,21 @@ def _holdout(results: Results) -> Iterator[str]:
 def _retuned(results: Results) -> Iterator[str]:
     if not (found := results.retuned):
         return
+    saving = found.saving
+    if saving and not found.on_new_rows and saving.low == saving.high == 0:
+        yield "The model is the one that was stored before, and the new rule changes no held-out decision's cost."
+        return
     text = "The model is the one that was stored before; its calibration and rule are new"
     text += f", from {results.data.rows:,} recent rows." if found.on_new_rows else "."
-    if (saving := found.saving) and results.has_costs:
-        span = f"95% interval {number(saving.low)} to {number(saving.high)}"
+    if saving and results.rank_by == "cost":
+        low, high = sorted(each if saving.value >= 0 else -each for each in (saving.low, saving.high))
         text += (
-            " On the same held-out rows and at today's costs, the old decisions cost "
-            f"{number(found.old_cost)} a row and "
-            f"the new ones {number(results.featured.cost)} (the difference: {span})."
+            f" At today's costs, the old decisions measured {number(found.old_cost)} a row on the same held-out rows. "
+            f"The new ones cost {number(abs(saving.value))} {'less' if saving.value >= 0 else 'more'} (95% interval "
+            f"{number(low)} to {number(high)})."
+        )
+        text += " The old ones need not meet today's constraints." * bool(
+            results.featured.constraints and saving.value < 0
         )
     yield text
 

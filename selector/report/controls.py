@@ -35,6 +35,7 @@ def _of_a_miss(results: Results) -> Iterator[Dial]:
     alarm, steps = costs[negative][flagging] - costs[negative][passing], []
     for at, (ratio, leader) in enumerate(zip(found.ratios, found.leaders, strict=True)):
         miss = costs[positive][flagging] + ratio * alarm
+        leader = stored.name if stored.cost[at] <= by_name[leader].cost[at] and stored.eligible else leader
         can_be_set = "false_negative" in (results.config.get("costs") or {})
         step = DialStep(
             value=miss,

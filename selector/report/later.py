@@ -7,7 +7,7 @@ from selector.core.results.comparison import ComparedRun, Comparison
 from selector.core.results.evaluation import Evaluation
 from selector.report.limits import constraint_text
 from selector.report.segments import about_segments
-from selector.report.text import money, number, percent, score
+from selector.report.text import METRIC_NAMES, money, number, percent, score
 from selector.report.verdict import Sentence
 from selector.report.words import quoted
 
@@ -60,35 +60,44 @@ def comparison_verdict(found: Comparison) -> list[Sentence]:
 def _against(found: Comparison, first: ComparedRun, run: ComparedRun) -> str:
     if run.difference is None:
         return f"{run.name} cannot be compared with {first.name}. {found.notes[run.name]}"
-    costs = "" if run.same_costs else f"At the costs of {first.name}, "
-    size = (
-        f"{money(abs(run.difference), found.unit)} a row {'more' if run.difference > 0 else 'less'} than {first.name}"
-    )
-    if run.interval is None:
-        return f"{costs}{run.name} costs {size}. {found.notes[run.name]}"
-    if run.changed and not run.changed.count and not run.difference:
+    size, way = abs(run.difference), run.difference > 0
+    claim = f"{run.name} costs {money(size, found.unit)} a row {'more' if way else 'less'} than {first.name}"
+    if not found.has_costs:
+        figures = (f"{METRIC_NAMES[each.rank_by]} {score(each.value)}" for each in (run, first))
+        claim = (
+            f"{run.name} has {' against '.join(figures)}, and makes {number(size)} "
+            f"{'more' if way else 'fewer'} mistakes a row"
+        )
+    elif not run.same_costs:
+        claim = f"At the costs of {first.name}, {claim}"
+    if run.interval is None or run.changed is None:
+        return f"{claim}. {found.notes[run.name]}"
+    if not run.changed.count and not run.difference:
         return f"{run.name} makes the same decisions as {first.name}."
+    if run.changed.of < max(run.judged_rows, first.judged_rows):
+        claim += f" on the {run.changed.of:,} rows that both judged"
     low, high = run.interval
     sure = "which may be chance" if low <= 0 <= high else "which is beyond chance"
-    return f"{costs}{run.name} costs {size}, {sure} (95% interval {number(low)} to {number(high)})."
+    return f"{claim}, {sure} (95% interval {number(low)} to {number(high)})."
 
 
 def comparison_table(found: Comparison) -> list[list[str]]:
-    repriced = not all(run.same_costs for run in found.runs)
-    rows = [["Run", "Model", "Cost a row", *["At the first's costs"] * repriced, "Difference", "95% interval"]]
-    for place, run in enumerate(found.runs):
-        span = " to ".join(map(number, run.interval)) if run.interval and place else "–"
-        rows.append(
-            [
-                run.name,
-                run.model,
-                number(run.cost),
-                *[number(run.priced)] * repriced,
-                number(run.difference) if place else "–",
-                span,
-            ]
-        )
-    return rows
+    first, *others = runs = found.runs
+    columns = {"Run": [run.name for run in runs], "Model": [run.model for run in runs]}
+    if any(run.rank_by != "cost" for run in runs):
+        columns["Ranked by"] = [f"{METRIC_NAMES[run.rank_by]} {number(run.value)}" for run in runs]
+    if found.has_costs:
+        columns["Cost a row"] = [number(run.cost) for run in runs]
+    if not found.has_costs or not all(run.same_costs for run in others):
+        columns[f"At the costs of {first.name}" if found.has_costs else "Mistakes a row"] = [
+            number(run.priced) for run in runs
+        ]
+    columns["Difference"] = ["–", *(number(run.difference) for run in others)]
+    columns["95% interval"] = [
+        "–",
+        *(" to ".join(map(number, run.interval)) if run.interval else "–" for run in others),
+    ]
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
 def differences_table(first: ComparedRun, run: ComparedRun) -> list[list[str]]:

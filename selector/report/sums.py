@@ -44,6 +44,7 @@ def sums_of(results: Results) -> Sums:
         return f"{value:z,.{decimals}f}"
 
     measured, expected = round(results.featured.cost, decimals), round(estimate.cost, decimals)
+    expected = max(expected, measured)  # two sums of the same costs can round apart
     share = ""
     if not incumbent and estimate.savings is not None:
         share = percent(estimate.savings, 0)

@@ -134,7 +134,7 @@ def cases(results: Results) -> list[Case]:
         ]
     elif len(results.actions) > len(results.classes):
         found.append(
-            (period.reviewed, f"sent to a person for review ({percent(period.reviewed / period.volume)})", "review")
+            (period.reviewed, f"go to a person for review ({percent(period.reviewed / period.volume)})", "review")
         )
     return [Case(f"{rows:,.0f}" if not 0 < rows < 0.5 else "under 1", what, role) for rows, what, role in found]
 
@@ -142,7 +142,12 @@ def cases(results: Results) -> list[Case]:
 def _in_cases(results: Results, sums: Sums) -> Iterator[str]:
     if not (found := cases(results)):
         return
-    text = f"{period_words(results)}: {in_words([f'{each.rows} {each.what}' for each in found], len(found))}."
+    outcomes, work = (
+        [f"{each.rows} {each.what}" for each in found if (each.role == "review") == is_work]
+        for is_work in (False, True)
+    )
+    text = f"{period_words(results)}: {in_words(outcomes)}."
+    text += f" Of all those rows, {in_words(work, len(work))}." if work else ""
     if (period := results.period) and results.has_costs:
         text += f" That costs {sums.over_period(sums.expected)}"
         if period.saving and period.saving.low > 0 and sums.saving and may_claim_saving(results):
@@ -167,7 +172,12 @@ def _reason(results: Results) -> Iterator[str]:
         else:
             yield f"No candidate is now clearly better than {stored.name}; {winner.name} ranks first ({lead})."
     elif stored is not winner and not results.blend_by_default:
-        yield f"{stored.name} is stored as `ship` asks. The winner, {winner.name}, leads it ({lead})."
+        yield (
+            f"{stored.name} is stored as `ship` asks. The winner, {winner.name}, "
+            f"{f'leads it ({lead})' if gap.value else 'is level with it'}."
+        )
+    elif not tied and (not winner.feasible or (results.versus_constant and not results.versus_constant.beaten)):
+        yield f"{winner.name} comes first, but that does not make it worth using."
     elif not tied:
         feasible = sum(row.feasible for row in results.ranking)
         only = feasible == 1 and winner.feasible

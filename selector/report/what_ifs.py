@@ -42,7 +42,7 @@ def about_assumptions(results: Results) -> list[str]:
         for error in each.errors:
             text += (
                 f" If it is really {short(error.value)}, these decisions cost {money(error.cost, results.unit)} a row; "
-                f"knowing that would save {number(error.regret, 2)}."
+                f"knowing that would save {number(error.regret, 2) if error.regret else 'nothing'}."
             )
         sentences.append(text)
     return sentences

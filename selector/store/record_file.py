@@ -41,6 +41,7 @@ class _Index:
     folds: tuple[Fold, ...]
     repeats: int
     by_time: bool
+    has_near_copies: bool
     split: Split
     candidates: tuple[_Candidate, ...]
     failed: Mapping[str, str]
@@ -76,6 +77,7 @@ def _index(record: Record) -> _Index:
         folds=record.folds.folds,
         repeats=record.folds.repeats,
         by_time=record.folds.by_time,
+        has_near_copies=record.folds.has_near_copies,
         split=record.split,
         candidates=tuple(
             _Candidate(
@@ -116,7 +118,15 @@ def _record(arrays: Mapping[str, np.ndarray]) -> Record:
             for number, (name, levels, is_time) in enumerate(index.segments)
         },
     )
-    folds = Folds(index.folds, arrays["slot_rows"], arrays["units"], index.repeats, index.by_time, arrays.get("groups"))
+    folds = Folds(
+        index.folds,
+        arrays["slot_rows"],
+        arrays["units"],
+        index.repeats,
+        index.by_time,
+        arrays.get("groups"),
+        index.has_near_copies,
+    )
     candidates = {}
     for number, each in enumerate(index.candidates):
         trials = tuple(

@@ -51,6 +51,8 @@ def _as_label(value: object, column: Column) -> Label | None:
 
 def _as_in_training(column: Column, table: Table, block: np.ndarray | None) -> pd.Series:
     values = _tidied(table, column)
+    if column.kind == "text":
+        return values.astype("str").fillna("")  # scikit-learn's vectorisers refuse any other blank
     if block is None:
         return values
     if column.first_part and column.dtype.startswith("timedelta"):

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from selector.core.errors import InputError
+from selector.core.errors import InputError, listing
 from selector.core.labels import plain
-from selector.core.notices import Notice
+from selector.core.notices import Note, Notice
 from selector.core.threads import on_threads
 from selector.tables.affixes import without_affixes
 from selector.tables.categories import Spellings, merged_note
@@ -21,7 +21,7 @@ from selector.tables.numbers import parse_numbers
 from selector.tables.screening import ID_LIKE, NESTED, reason_to_leave_out, varies
 from selector.tables.spans import Span
 from selector.tables.table import Table, as_text, is_text, matches
-from selector.tables.texts import Texts, is_free_text
+from selector.tables.texts import Texts, could_be_text, is_free_text
 from selector.tables.typed import first_value
 
 EXACT = "exact"  # the type of a category in which case matters
@@ -69,6 +69,12 @@ def infer_features(
         merged |= {name: list(read.merged)} if read.merged else {}
     if merged:
         notices.append(merged_note(merged, f"If case matters, give the column the type `{EXACT}` under `data.types`."))
+    if phrases := [each.name for each, _ in typed if each.name not in types and could_be_text(each.levels, len(table))]:
+        message = (
+            f"{listing(phrases)} counts as a category. To learn from its words, give it the type "
+            "`text` under `data.types`."
+        )
+        notices.append(Note("could_be_text", message))
     features = Features.allocate([column for column, _ in typed], len(table))
     for _, block in reversed(features.blocks()):
         while (entry := typed.pop())[0].kind in ("unused", "text"):  # popping frees each column once it is copied

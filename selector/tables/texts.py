@@ -1,6 +1,7 @@
 """Columns of free text: how one is told from a category, and its cells."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +42,15 @@ def is_free_text(spellings: Spellings) -> bool:
     filled = len(spellings.codes) - (np.sum(spellings.codes == cells.index("")) if "" in cells else 0)
     if filled < FEWEST_ROWS:
         return False
-    words = np.mean([len(_WORD.findall(cell[:LONGEST])) for cell in cells[:: len(cells) // _SAMPLE + 1] if cell])
-    share = len(cells) / filled
+    words, share = _mean_words(cells), len(cells) / filled
     return bool((share > 0.9 and words >= 2.5) or (share > 0.3 and words >= 4) or (len(cells) > 100 and words >= 7))
+
+
+def could_be_text(levels: Sequence[str], rows: int) -> bool:
+    """Of a category: whether so many short phrases may well say more by their words, as job titles do."""
+    return len(levels) > max(0.3 * rows, 100) and _mean_words(levels) >= 1.5
+
+
+def _mean_words(cells: Sequence[str]) -> float:
+    sample = [cell for cell in cells[:: len(cells) // _SAMPLE + 1] if cell]
+    return sum(len(_WORD.findall(cell[:LONGEST])) for cell in sample) / max(len(sample), 1)

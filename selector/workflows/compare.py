@@ -1,5 +1,6 @@
 """`selector compare`: what differs between runs, and what that did."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -21,7 +22,7 @@ from selector.ranking.bootstrap import paired_mean
 from selector.store.finished import Finished
 
 MOST_ROWS_LISTED = 1000
-_NO_BEARING = ("execution.workers", "execution.scheduler", "mlflow.")
+_NO_BEARING = ("execution.workers", "execution.scheduler", "mlflow.", "code")
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,12 @@ def compare(runs: Sequence[Finished]) -> Comparison:
         notes |= {name: why} if why else {}
     about = runs[0].results
     return Comparison(
-        format_version=FORMAT_VERSION, target=about.data.target, unit=about.unit, runs=tuple(compared), notes=notes
+        format_version=FORMAT_VERSION,
+        target=about.data.target,
+        unit=about.unit,
+        has_costs=about.has_costs,
+        runs=tuple(compared),
+        notes=notes,
     )
 
 
@@ -117,14 +123,17 @@ def _against(first: _Judged, other: _Judged, name: str) -> tuple[ComparedRun, st
         cost=results.estimate.cost,
         cost_interval=(results.estimate.low, results.estimate.high) if results.rank_by == "cost" else None,
         savings=results.estimate.savings,
+        rank_by=results.rank_by,
+        value=results.estimate.value,
+        judged_rows=results.data.judged_rows,
         recall=results.featured.recall,
         precision=results.featured.precision,
         same_costs=same_costs,
         priced=priced,
         difference=difference,
         interval=interval,
-        config=tuple(_differences(base.config, results.config)),
-        data=tuple(_differences(_about_data(base), _about_data(results))),
+        config=tuple(_differences(_settings(base, results), _settings(results, base))),
+        data=tuple(_differences(_about_data(base, results), _about_data(results, base))),
         changed=None if shared is None else _changes(first, other, shared),
         cautions=tuple(each.message for each in results.warnings if each.serious),
     )
@@ -145,7 +154,7 @@ def _shared_rows(first: _Judged, other: _Judged) -> tuple[np.ndarray, np.ndarray
     # In a file that is sorted by class, equal labels prove nothing.
     is_mixed = np.count_nonzero(np.diff(labels.codes)) > 10 + len(labels.categories)
     one, two = first.run.results, other.run.results
-    is_same_source = one.data.fingerprint == two.data.fingerprint or bool(set(one.inputs) & set(two.inputs))
+    is_same_source = one.data.fingerprint == two.data.fingerprint or _data_path(one) == _data_path(two) != []
     return (ours, theirs) if len(ours) and agree and (is_mixed or is_same_source) else None
 
 
@@ -208,9 +217,25 @@ def _changes(first: _Judged, other: _Judged, shared: tuple[np.ndarray, np.ndarra
     )
 
 
-def _about_data(results: Results) -> Mapping[str, Any]:
+def _data_path(results: Results) -> list[str]:
+    path = results.config["data"].get("path") or []
+    is_recent = results.retuned and results.retuned.on_new_rows
+    return [] if is_recent else [os.path.normpath(each) for each in ([path] if isinstance(path, str) else path)]
+
+
+def _settings(results: Results, other: Results) -> Mapping[str, Any]:
+    """Without what is only spelled otherwise in the other run."""
+    config = {key: value for key, value in results.config.items() if key != "ship" or results.shipped != other.shipped}
+    if _data_path(results) == _data_path(other):
+        config["data"] = config["data"] | {"path": None}
+    return config
+
+
+def _about_data(results: Results, other: Results) -> Mapping[str, Any]:
     data = as_json(results.data)
     kept = {key: data[key] for key in ("target", "rows", "class_counts", "features", "fingerprint")}
+    if results.format_version != other.format_version:  # they work it out in different ways
+        del kept["fingerprint"]
     return kept | {"split": results.split.columns}
 
 

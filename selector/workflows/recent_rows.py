@@ -1,12 +1,13 @@
 """The record that a model is retuned on: that of its training, or one made of recent labelled rows."""
 
+import hashlib
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from selector.config.schema import Config, Validation
-from selector.core.errors import InputError
+from selector.core.errors import InputError, listing
 from selector.core.folds import Folds
 from selector.core.labels import Classes
 from selector.core.notices import Note, Notice
@@ -15,6 +16,7 @@ from selector.core.results.run import DataSummary
 from selector.core.split import Split
 from selector.data.checks import Subject, rare_classes
 from selector.data.dataset import Dataset, build_dataset
+from selector.data.fingerprints import Fingerprints
 from selector.data.folds import make_folds
 from selector.model.evaluation import training_overlap
 from selector.store.finished import Finished
@@ -29,6 +31,7 @@ class Basis:
     old_names: tuple[str, ...]
     notices: tuple[Notice, ...] = ()
     needs: tuple[str, ...] = ()
+    fingerprints: Fingerprints | None = None  # of recent rows
 
 
 def basis_of_training(old: Finished, config: Config) -> Basis:
@@ -76,7 +79,12 @@ def basis_of_recent(old: Finished, config: Config, table: Table) -> Basis:
         dataset, folds = _folded(table, config, Classes(about.labels), Split(group, time, automatic=True))
     except InputError:  # recent rows may well span too few times or groups to split by
         dataset, folds = _folded(table, config, Classes(about.labels), Split())
-    few_rows = list(rare_classes.check(Subject(table, dataset, folds, config.validation, None)))
+    if (lacking := dataset.problem.class_rows < 2).any():
+        raise InputError(
+            f"{table.origin} has fewer than two rows of class {listing(np.array(dataset.classes.names)[lacking])}, so "
+            "the rule would hardly ever choose it. Add rows of that class, older ones if need be."
+        )
+    notices = list(rare_classes.check(Subject(table, dataset, folds, config.validation, None)))
     table, watch = table.take(dataset.rows.positions), model.watch(flag_rate=False)
 
     before, candidates = model.apply(table, watch=watch), {}
@@ -85,6 +93,11 @@ def basis_of_recent(old: Finished, config: Config, table: Table) -> Basis:
             scores = (before if stored is about.shipped else model.apply(table, stored)).decisions.scores
             outside = about.outside.get(stored.name)
             candidates[stored.name] = CandidateScores(stored.name, (TrialScores(scores[folds.rows]),), outside=outside)
+        else:
+            message = (
+                f"The incumbent {stored.name} is not compared, since it needs {listing(model.needed_columns(stored))}."
+            )
+            notices.append(Notice("incumbent_missing", message))
     summary = replace(
         old.results.data,
         rows=len(dataset),
@@ -92,6 +105,7 @@ def basis_of_recent(old: Finished, config: Config, table: Table) -> Basis:
         class_counts=dict(zip(dataset.classes.names, dataset.problem.class_rows.tolist(), strict=True)),
         folds=folds.count,
         repeats=1,
+        fingerprint=hashlib.sha256(before.decisions.scores.tobytes() + dataset.truth.tobytes()).hexdigest()[:16],
     )
     overlap = training_overlap(about, before, dataset.truth)
     return Basis(
@@ -99,8 +113,9 @@ def basis_of_recent(old: Finished, config: Config, table: Table) -> Basis:
         summary=summary,
         old_actions=before.decisions.actions[folds.rows[folds.judged_slots]],
         old_names=about.actions.names,
-        notices=(*table.notices, *dataset.notices, *few_rows, *watch.notices(), *overlap),
+        notices=(*table.notices, *dataset.notices, *notices, *watch.notices(), *overlap),
         needs=("The recent rows came from Python. Save them, and add --data FILE.",) * (table.origin == GIVEN),
+        fingerprints=Fingerprints.of(before.features, dataset.truth) if before.features.used else None,
     )
 
 

@@ -41,6 +41,7 @@ from selector.workflows.provenance import command_line, provenance
 from selector.workflows.publishing import in_memory, publish, track
 from selector.workflows.recent_rows import Basis, basis_of_recent, basis_of_training
 
+ABOUT_THE_FIT = {"target_leak", "fit_warning", "failed_trials", "search_edge", "search_cut_short", "time_limit"}
 FREE_KEYS = ("costs", "constraints", "threshold", "rank_by", "beta", "average", "report", "mlflow")
 
 
@@ -49,8 +50,8 @@ def retune(
 ) -> Finished:
     """`data_words` name the recent rows on a command line."""
     source = open_config(_as_it_ran(old.results), overrides)
-    if out and old.folder and out.resolve() == old.folder.resolve():
-        raise InputError(f"--out {out} is the folder to retune, which must stay as it is. Choose another.")
+    if out and old.folder and out.resolve().is_relative_to(old.folder.resolve()):
+        raise InputError(f"--out {out} is in the folder to retune, which must stay as it is. Choose another.")
     if out:
         refuse_inputs_within(out, [word for word in data_words if isinstance(word, Path)])
     with source.locating(), one_thread_for_algebra():
@@ -58,6 +59,8 @@ def retune(
         config = source.validate(Config).model_copy(update={"ship": old.results.shipped})
         require_mlflow(config.mlflow)
         basis = basis_of_training(old, config) if recent is None else basis_of_recent(old, config, recent)
+        if config.incumbent and config.incumbent not in basis.record.candidates and recent is not None:
+            config = config.model_copy(update={"incumbent": None})
         record = _with_segments(basis.record, config)
         _require_columns(config, record, old)
         problem = build_problem(config, record.rows)
@@ -65,11 +68,15 @@ def retune(
         standings = _with_stored_factors(decide(record, config), old.description(), recent is None)
         ranking = rank(record, config, standings)
 
-    description = _description(old.description(), deciding_fields(problem, ranking, config), standings)
+    description = _description(old.description(), deciding_fields(problem, standings, ranking, config), standings)
+    description = description if recent is None else replace(description, tuned_on=basis.fingerprints)
     notices = [*ranking_notices(ranking, record), *check_costs(problem, config), *basis.notices]
+    is_unchanged = recent is None and description == old.description()
+    notices += _carried_over(old.results, is_unchanged, recent is not None)
     command = command_line("retune", old.folder or "DIR", *data_words, overrides=overrides, out=out)
     results = replace(
         _results(old.results, ranking, notices, record, standings, config),
+        holdout=old.results.holdout if is_unchanged else None,
         data=basis.summary,
         config=resolved_config(config, source.folder),
         run=provenance(source, command, out, command if old.folder and out else None, basis.needs),
@@ -162,26 +169,38 @@ def _results(
     old: Results, ranking: Ranking, notices: list[Notice], record: Record, standings: Standings, config: Config
 ) -> Results:
     by_feature = importances(record, standings)
-    notices = [*notices, *near_perfect(ranking, record, by_feature, config.data.keep), *_limits(old, config)]
-    stale = RANKING_CODES | COST_CODES
-    notices += [each for each in old.warnings if each.code not in stale and not each.code.startswith("holdout_")]
+    notices = [*notices, *near_perfect(ranking, record, by_feature, config.data.keep), *_old_weights(config)]
     return replace(
         old,
         **vars(ranking),
         warnings=tuple(dict.fromkeys(each for each in notices if not isinstance(each, Note))),
         notes=tuple(each.message for each in notices if isinstance(each, Note)),
-        holdout=None,
         explanation=replace(old.explanation, importances=by_feature),
         fits=FitCounts(computed=0, reused=0),
         versions=versions(),
     )
 
 
-def _limits(old: Results, config: Config) -> Iterator[Notice]:
-    if old.holdout:
-        yield Note(
-            "no_holdout", "The holdout rows are not stored. Use `selector evaluate` to judge the new rule on them."
+def _carried_over(old: Results, is_unchanged: bool, on_new_rows: bool) -> Iterator[Notice]:
+    """The old warnings that still hold."""
+    for each in old.warnings:
+        if each.code.startswith("holdout_"):
+            yield from [each] * is_unchanged
+        elif each.code in ABOUT_THE_FIT or not (on_new_rows or each.code in RANKING_CODES | COST_CODES):
+            yield each
+    if old.holdout and not is_unchanged:
+        has_missed = not all(each.met for each in old.holdout.constraints)
+        message = (
+            "The holdout rows are not stored, so the new rule is not judged on them; `selector evaluate` does that."
         )
+        yield (
+            Notice("no_holdout", f"The old rule missed a constraint on the holdout. {message}")
+            if has_missed
+            else Note("no_holdout", message)
+        )
+
+
+def _old_weights(config: Config) -> Iterator[Notice]:
     if weighted := [name for name, each in config.listed.items() if each.weights == "costs"]:
         yield Note("old_weights", f"{listing(weighted)} was fitted with weights from the old costs, and stays so.")
 

@@ -55,7 +55,7 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
         respelled=config.data.labels,
         encoding=config.data.encoding,
         unwritten_header=() if config.data.header in (None, True) else tuple(plan.header.frame.columns),
-        **deciding_fields(problem, ranking, config),
+        **deciding_fields(problem, standings, ranking, config),
         shipped=stored[0],
         incumbent=stored[1] if len(stored) > 1 else None,
         estimators={name: job.key for name, job in final.refits.items()},

@@ -1,5 +1,6 @@
 """A run's results: its ranking, and what only the data and the fits can add."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -100,6 +101,12 @@ def _search_edges(row: RankedCandidate, plan: Plan) -> Iterator[Notice]:
 
 
 def _about_time(late: Sequence[str], plan: Plan) -> Iterator[Notice]:
+    limit, seconds = plan.config.execution.time_limit, time.monotonic() - plan.source.opened
+    if limit and seconds > 1.1 * limit:
+        why = "Under `workers: 0`, a fit" if plan.config.execution.workers == 0 else "The final fit"
+        yield Notice(
+            "time_limit", f"The run took {seconds:.0f} s, over its limit of {limit:g} s. {why} cannot be stopped."
+        )
     if late:
         yield Notice(
             "time_limit",

@@ -96,3 +96,8 @@ def test_prevalence_for_many_classes(shares):
 def test_shares_must_add_up():
     with pytest.raises(InputError, match=r"add up to 1, found 0\.9"):
         run(make_rows(classes=3), costs={"default": 1, "prevalence": {"c0": 0.7, "c1": 0.1, "c2": 0.1}})
+
+
+def test_weights_do_not_make_the_flag_rate_seem_to_drift():
+    rows = make_rows(3000).assign(w=lambda rows: np.where(rows.a > 0, 1, 5))
+    assert run(rows, data={"weight": "w"}, validation={"holdout": 0.3}).results["warnings"] == []

@@ -16,6 +16,7 @@ from selector.decision import tuning
 from selector.decision.confidence import evidence_of
 from selector.decision.methods import Method
 from selector.decision.policy import tune_policy
+from tests.report.runs import ACTIONS, with_amounts
 from tests.support import make_rows, problem, run
 
 
@@ -126,3 +127,12 @@ def test_the_chance_of_holding_follows_the_room_to_spare():
     positives = np.sum(rows.y == "bad")
     assert tight["chance"] == pytest.approx(binom.cdf(np.ceil(0.9 * (positives + 1)) - 1, positives, 0.9), abs=0.01)
     assert loose["chance"] > 0.999
+
+
+@pytest.mark.parametrize("limit", [{"max_share": {"verify": 0}}, {"budget": {"per_row": 0, "prices": {"verify": 2}}}])
+def test_a_limit_of_nothing_holds_for_larger_amounts_than_training_had(limit):
+    model = run(with_amounts(), costs=ACTIONS, constraints=limit).model
+    assert set(model.predict(with_amounts(2000, 1).assign(amount=lambda rows: 50 * rows.amount))) == {
+        "approve",
+        "block",
+    }

@@ -1,7 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import selector
 from selector.core.documents import unpacked
@@ -122,6 +125,27 @@ def test_the_type_can_be_stated_either_way():
     assert kinds == {"note": "text", "size": "number", "tag": "category"}
     dataset = plan_for(rows, data={"types": {"note": "category", "tag": "text"}}).dataset
     assert list(dataset.features.texts) == ["tag"] and dataset.left_out == {"note": "id_like"}
+
+
+def test_near_copies_do_not_flatter_the_promise():
+    rng = np.random.default_rng(0)
+    notes = [" ".join(f"w{word}" for word in rng.integers(3000, size=12)) for _ in range(200)]
+    labels = rng.choice(["good", "bad"], 200).tolist()
+    rows = pd.DataFrame(
+        {
+            "note": [*notes, *(f"Re: {each}" for each in notes), *(f"{each} ref {n}" for n, each in enumerate(notes))],
+            "y": labels * 3,
+        }
+    )
+    results = run(rows, costs={"false_negative": 1, "false_positive": 1}).results
+    assert results["estimate"]["cost"] > 0.4 and any("400 text(s) are near copies" in each for each in results["notes"])
+
+
+def test_a_pipeline_of_ones_own_gets_blank_texts_as_empty_ones():
+    model = make_pipeline(make_column_transformer((TfidfVectorizer(), "note")), LogisticRegression())
+    rows = remarks(200, 1)[0]
+    rows.loc[:4, "note"] = None
+    assert len(run(rows, candidates={"own": {"model": model, "preprocess": False}}).model.predict(rows)) == 200
 
 
 def test_the_spam_example(tmp_path):

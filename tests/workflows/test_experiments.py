@@ -87,6 +87,19 @@ def test_runs_are_paired_only_on_the_same_rows(rows):
     )
 
 
+def test_files_that_are_sorted_by_class_are_not_paired_for_sharing_a_config(tmp_path):
+    job, runs = write_job(tmp_path, make_rows()), []
+    for seed in (1, 2):
+        make_rows(900, seed).groupby("y").head(150).sort_values("y").to_csv(tmp_path / f"{seed}.csv", index=False)
+        runs.append(selector.run(job, overrides=[f"data.path={seed}.csv", "execution.workers=0"]))
+    assert selector.compare(runs)["runs"][1]["interval"] is None
+
+
+def test_runs_without_costs_are_compared_without_money(rows):
+    page = selector.compare(*(run(rows, costs=None, rank_by="f_beta", beta=beta) for beta in (1, 3))).report()
+    assert "F-beta" in page and "cost" not in page.lower()
+
+
 def test_per_row_costs_of_the_first_price_the_others(rows):
     rows = rows.assign(amount=np.arange(len(rows)) % 17 + 0.5)
     first, flat = run(rows, costs={"false_negative": "amount", "false_positive": 1}), run(rows)

@@ -108,9 +108,27 @@ def test_recent_rows_mend_a_shift_and_evaluate_suggests_that(tmp_path):
     assert found["old_cost"] == pytest.approx(first.evaluate(recent)["cost"])
     assert found["saving"]["low"] < old - new < found["saving"]["high"] and new < 0.7 * old
     assert retuned.model.predict_proba(fresh)[:, 1].mean() == pytest.approx((fresh.y == "bad").mean(), abs=0.02)
+    assert "tuning_overlap" in [each["code"] for each in retuned.evaluate(recent)["warnings"]]
     again = retuned.retune("costs.false_negative=1")
     assert again.model.description.shipped.policy.blend == first.model.description.shipped.policy.blend
-    assert "training_overlap" in codes(first.retune(data=shifted(0, 1500, 0)))
+    overlapping = first.retune(data=shifted(0, 1500, 0))
+    assert "training_overlap" in codes(overlapping) and "training_overlap" not in codes(overlapping.retune(data=recent))
+
+
+def test_recent_rows_need_every_class():
+    rows = make_rows(classes=3)
+    with pytest.raises(InputError, match="fewer than two rows of class 'c2'"):
+        run(rows, costs={"default": 1}).retune(data=rows[rows.y != "c2"])
+
+
+def test_a_miss_on_the_holdout_is_not_forgotten(tmp_path):
+    shifted(1, 600, 0).assign(a=lambda rows: -rows.a).to_csv(tmp_path / "later.csv", index=False)
+    first = run(
+        shifted(0, 1500, 0), constraints={"min_recall": 0.9}, validation={"holdout": str(tmp_path / "later.csv")}
+    )
+    assert "Missed on the holdout" in repr(first.retune()) and "no_holdout" in codes(
+        first.retune("costs.false_negative=6")
+    )
 
 
 def test_an_archived_model_from_memory_is_retuned_into_a_folder(rows, tmp_path):

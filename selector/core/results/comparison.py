@@ -35,12 +35,15 @@ class ComparedRun:
     cost: float  # its estimate, under its own costs
     cost_interval: tuple[float, float] | None
     savings: float | None
+    rank_by: str
+    value: float  # its estimate of that
     recall: float
     precision: float
     same_costs: bool
     priced: float | None  # its estimate under the first run's costs
     difference: float | None  # in cost a row under those costs; above 0 is dearer
     interval: tuple[float, float] | None  # of that, if the two judged the same rows
+    judged_rows: int
     config: tuple[Difference, ...]
     data: tuple[Difference, ...]
     changed: ChangedDecisions | None
@@ -52,5 +55,6 @@ class Comparison:
     format_version: int
     target: str
     unit: str | None
+    has_costs: bool  # in the first run; if not, a cost is a share of mistakes
     runs: tuple[ComparedRun, ...]
     notes: Mapping[str, str]  # run -> why it has no difference or no interval
