@@ -14,6 +14,7 @@ FEWEST_ROWS = 20
 # Thai, Lao, Tibetan, Burmese, Khmer, kana and Chinese characters: scripts with no spaces between words.
 SPACELESS = "\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _WORD = re.compile(f"[{SPACELESS}]{{1,2}}|[^\\s{SPACELESS}]+")
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014", "''\"\"--")  # word processors curl these
 _SAMPLE = 500
 
 
@@ -25,7 +26,7 @@ class Texts:
     @classmethod
     def of(cls, spellings: Spellings) -> "Texts":
         # pandas turns NA into a blank on reading, so the same file can arrive with either.
-        cells = ("" if cell.lower() in NO_VALUE else cell[:LONGEST] for cell in spellings.written)
+        cells = ("" if cell.lower() in NO_VALUE else cell[:LONGEST].translate(_STRAIGHT) for cell in spellings.written)
         return cls(spellings.codes, tuple(cells))
 
     @property
