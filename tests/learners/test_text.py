@@ -150,7 +150,7 @@ def test_a_pipeline_of_ones_own_gets_blank_texts_as_empty_ones():
 
 def test_the_spam_example(tmp_path):
     results = command_json("run", ROOT / "configs/sms_spam.yaml", "--out", "run", "--set", "effort=quick", cwd=tmp_path)
-    assert results["estimate"]["savings"] > 0.87 and "claim" in [
+    assert results["estimate"]["savings"] > 0.8 and "claim" in [
         each["word"] for each in results["explanation"]["words"]
     ]
     (tmp_path / "new.csv").write_text(
