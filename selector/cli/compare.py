@@ -21,8 +21,9 @@ def compare(
     from selector.workflows import compare as workflow
     from selector.workflows.outputs import refuse_overwriting
 
-    for folder in folders if out else ():
-        refuse_overwriting(out or Path(), take_snapshot(folder))
+    if out:
+        for folder in folders:
+            refuse_overwriting(out, take_snapshot(folder))
     found = workflow.compare([open_run(folder) for folder in folders])
     terminal.show_json(found) if as_json else terminal.show_comparison(found)
     if out:

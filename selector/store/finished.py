@@ -1,4 +1,4 @@
-"""A finished run, from a folder or still in memory, and how one is written. Its larger parts open on first use."""
+"""A finished run, from a folder or still in memory. Its larger parts open on first use."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass

@@ -35,6 +35,7 @@ class _Judged:
     rows: np.ndarray  # for each decision, its place among those
     truth: pd.Categorical  # of each distinct row
     decided: pd.Categorical
+    costs: np.ndarray  # of each decision, under the run's own costs
     is_first_repeat: np.ndarray
 
     @classmethod
@@ -44,7 +45,8 @@ class _Judged:
             record = run.record()
         positions, first, rows = np.unique(table["row"], return_index=True, return_inverse=True)
         truth, decided = (pd.Categorical(table[name]).rename_categories(str) for name in ("truth", "decision"))
-        return cls(run, record, positions, rows, truth[first], decided, table["repeat"].to_numpy() == 0)
+        costs, is_first_repeat = table["cost"].to_numpy(), table["repeat"].to_numpy() == 0
+        return cls(run, record, positions, rows, truth[first], decided, costs, is_first_repeat)
 
     def in_record(self) -> np.ndarray:
         assert self.record is not None
@@ -163,7 +165,7 @@ def _row_costs(
 ) -> np.ndarray | None:
     """What each of its rows costs under the first run's costs, as a mean over repeats. NaN where that is not known."""
     if same_costs:
-        costs = run.run.decisions()["cost"].to_numpy()
+        costs = run.costs
     else:
         about = first.run.description()
         truth = run.truth.set_categories(about.actions.classes).codes[run.rows]
