@@ -1,13 +1,11 @@
 """The work done in a worker: one fit of one recipe."""
 
-import copy
 import random
 import time
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +16,8 @@ from selector.data.dataset import Dataset
 from selector.fitting.execution.worker import stop_the_clock
 from selector.fitting.texts import LearntTexts
 from selector.learners.by_column import translated
-from selector.learners.encoding import Encoder, Encoding, fit_encoder
+from selector.learners.encoder_fitting import fit_encoder, training_inputs
+from selector.learners.encoding import Encoder, Encoding
 from selector.learners.final_fit import FinalFit, finalise
 from selector.learners.monotone import require_monotone
 from selector.learners.predictor import Predictor
@@ -29,6 +28,7 @@ from selector.tables.features import Features, Parts
 from selector.tables.sparse import stored_arrays
 
 KEPT_BYTES = 300e6  # of encoded folds in each worker
+KEPT_ENCODERS = 40
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,8 @@ class Fitter:
     must_keep_units: bool  # in inner splits too, as the config has asked for groups or time
     weights: np.ndarray | None = None
     text_parts: Mapping[int | None, Mapping[str, Parts]] = field(default_factory=dict)  # by fold; None for all rows
-    _encoded: dict[tuple[int, Encoding], tuple[Encoder, np.ndarray, np.ndarray]] = field(default_factory=dict)
+    _encoders: dict[tuple[int | None, Encoding], Encoder] = field(default_factory=dict)
+    _encoded: dict[tuple[object, ...], np.ndarray] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, folds: Folds, seed: int, texts: LearntTexts) -> "Fitter":
@@ -103,62 +104,65 @@ class Fitter:
 
     def _fold(self, task: FoldTask) -> FoldFit:
         received = time.perf_counter()
-        fold, features, encoder = self.folds.folds[task.fold], self._features(task.fold), None
-        train_rows, test_rows = self.folds.train(fold), self.folds.test(fold)
-        if task.recipe.encoding is None:
-            train, test = features.take(train_rows).frame, features.take(test_rows).frame
-        else:
-            encoder, train, test = self._encode(features, task.fold, task.recipe.encoding)
+        fold, features = self.folds.folds[task.fold], self._features(task.fold)
+        encoder, training = self._training(task.recipe, features, task.fold, self.folds.train(fold))
         started = time.perf_counter()
-        predictor = self._fit(task.recipe, features, encoder, train, train_rows)
-        scores = predictor.scores_of(test if task.recipe.leaves_input_alone else copy.copy(test))
+        predictor = _fit(task.recipe, features, encoder, training)
+        del training  # large inputs make room for the test rows
+        test_rows = self.folds.test(fold)
+        scores = predictor.scores(features, test_rows)
         seconds = time.perf_counter() - started
         shuffled = shuffled_scores(predictor, features, test_rows, self.truth, self.seed) if task.shuffle else None
         return FoldFit(scores, seconds, (), shuffled, time.perf_counter() - received - seconds)
 
-    def _encode(self, features: Features, index: int, encoding: Encoding) -> tuple[Encoder, np.ndarray, np.ndarray]:
-        if (index, encoding) not in self._encoded:
-            while self._encoded_bytes() > KEPT_BYTES:
-                del self._encoded[next(iter(self._encoded))]
-            fold = self.folds.folds[index]
-            encoder, train = self._fit_encoder(features, self.folds.train(fold), encoding)
-            self._encoded[index, encoding] = encoder, train, encoder.transform(features, self.folds.test(fold))
-        return self._encoded[index, encoding]
+    def _final(self, task: FinalTask) -> FinalFit:
+        features = self._features(None)
+        encoder, training = self._training(task.recipe, features, None, np.arange(len(self.truth)))
+        predictor = _fit(task.recipe, features, encoder, replace(training, threads=task.threads))
+        stop_the_clock()  # storing is selector's work, and can take longer than a small fit
+        return finalise(predictor, features, task.to_store)
 
-    def _encoded_bytes(self) -> int:
-        matrices = [matrix for _, train, test in self._encoded.values() for matrix in (train, test)]
-        return sum(array.nbytes for matrix in matrices for array in stored_arrays(matrix))
-
-    def _fit_encoder(self, features: Features, rows: np.ndarray, encoding: Encoding) -> tuple[Encoder, np.ndarray]:
-        return fit_encoder(features, rows, self.truth[rows], self.classes, self.folds.inner_units[rows], encoding)
-
-    def _fit(
-        self,
-        recipe: Recipe,
-        features: Features,
-        encoder: Encoder | None,
-        inputs: Any,
-        rows: np.ndarray,
-        threads: int = 1,
-    ) -> Predictor:
-        if encoder and recipe.by_column:
-            recipe = _for_encoder(recipe, features, encoder)
-        training = TrainingRows(
-            inputs,
-            self.truth[rows],
-            self.classes,
-            self.regrets[rows],
-            self._stopping(rows),
-            self.must_keep_units,
-            self.seed,
-            threads,
+    def _training(
+        self, recipe: Recipe, features: Features, fold: int | None, rows: np.ndarray
+    ) -> tuple[Encoder | None, TrainingRows]:
+        """The encoder learns from all of `rows`. The model may do with a sample of them."""
+        kept, factors = recipe.thrift_left.sample(self.truth[rows], self.classes, self.seed)
+        if recipe.encoding is None:
+            encoder, inputs = None, features.take(rows).frame
+        else:
+            encoder = self._encoder(features, fold, rows, recipe.encoding)
+            inputs = self._inputs((fold, recipe.encoding, factors), encoder, features, rows, kept)
+        stopping, rows = self._stopping(rows), rows[kept]
+        return encoder, TrainingRows(
+            inputs=inputs,
+            truth=self.truth[rows],
+            classes=self.classes,
+            regrets=self.regrets[rows],
+            stopping=None if stopping is None else stopping[kept],
+            must_keep_units=self.must_keep_units,
+            seed=self.seed,
             weights=None if self.weights is None else self.weights[rows],
             directions=encoder.directions(features) if encoder and features.has_directions else None,
+            class_factors=factors,
         )
-        predictor = fit_predictor(recipe, encoder, training)
-        if features.has_directions:
-            require_monotone(predictor, features)
-        return predictor
+
+    def _encoder(self, features: Features, fold: int | None, rows: np.ndarray, encoding: Encoding) -> Encoder:
+        if (fold, encoding) not in self._encoders:
+            if len(self._encoders) == KEPT_ENCODERS:
+                del self._encoders[next(iter(self._encoders))]
+            self._encoders[fold, encoding] = fit_encoder(features, rows, self.truth[rows], self.classes, encoding)
+        return self._encoders[fold, encoding]
+
+    def _inputs(
+        self, key: tuple[object, ...], encoder: Encoder, features: Features, rows: np.ndarray, kept: np.ndarray
+    ) -> np.ndarray:
+        inputs = self._encoded.get(key)
+        if inputs is None:
+            inputs = training_inputs(encoder, features, rows, self.truth[rows], self.folds.inner_units[rows], kept)
+            self._encoded[key] = inputs
+        while sum(array.nbytes for each in self._encoded.values() for array in stored_arrays(each)) > KEPT_BYTES:
+            del self._encoded[next(iter(self._encoded))]
+        return inputs
 
     def _stopping(self, rows: np.ndarray) -> np.ndarray | None:
         """A tenth of the rows, in whole units: the latest by time, otherwise a random draw."""
@@ -174,15 +178,14 @@ class Fitter:
         held &= np.isin(self.truth[rows], self.truth[rows][~held])
         return held if held.any() else None
 
-    def _final(self, task: FinalTask) -> FinalFit:
-        self._encoded.clear()
-        rows, recipe, features = np.arange(len(self.truth)), task.recipe, self._features(None)
-        encoder, inputs = (
-            self._fit_encoder(features, rows, recipe.encoding) if recipe.encoding else (None, features.frame)
-        )
-        predictor = self._fit(recipe, features, encoder, inputs, rows, task.threads)
-        stop_the_clock()  # storing is selector's work, and can take longer than a small fit
-        return finalise(predictor, features, task.to_store)
+
+def _fit(recipe: Recipe, features: Features, encoder: Encoder | None, training: TrainingRows) -> Predictor:
+    if encoder and recipe.by_column:
+        recipe = _for_encoder(recipe, features, encoder)
+    predictor = fit_predictor(recipe, encoder, training)
+    if features.has_directions:
+        require_monotone(predictor, features)
+    return predictor
 
 
 def _for_encoder(recipe: Recipe, features: Features, encoder: Encoder) -> Recipe:

@@ -123,8 +123,10 @@ _PLAIN = {
 }
 
 _WITH_PAIRS = replace(FOR_SMALL_TREES, pairs=True)
-_THINNED = Thrift(thins=True)
-_MORE_LEAVES = Thrift(thins=True, growth=(Growth("num_leaves", 8000, 0.5, 96),), fewest_columns=4)
+# Beyond so many rows these models learn little more, and their encoded rows would fill the memory.
+_LINEAR = Thrift(thins=True, most_rows=500_000)
+_BOOSTED = Thrift(thins=True, most_rows=2_000_000)
+_MORE_LEAVES = replace(_BOOSTED, growth=(Growth("num_leaves", 8000, 0.5, 96),), fewest_columns=4)
 _BAGGED = {"subsample": 0.8, "subsample_freq": 1}
 _DEEP_TREES = replace(
     _PLAIN["extra_trees"],
@@ -135,9 +137,9 @@ _DEEP_TREES = replace(
     thrift=Thrift(thins=True, most_rows=30_000, growth=(Growth("min_samples_leaf", 7000, 1, 5),)),
 )
 _PRESETS = {
-    "ridge_logistic": replace(_LOGISTIC, encoding=Encoding("soft"), preset={"C": 0.1}, thrift=_THINNED),
+    "ridge_logistic": replace(_LOGISTIC, encoding=Encoding("soft"), preset={"C": 0.1}, thrift=_LINEAR),
     "spline_logistic": replace(
-        _LOGISTIC, encoding=Encoding("soft", splines=True), effort=2, preset={"C": 0.1}, thrift=_THINNED
+        _LOGISTIC, encoding=Encoding("soft", splines=True), effort=2, preset={"C": 0.1}, thrift=_LINEAR
     ),
     "small_network": replace(
         _PLAIN["mlp"],
@@ -167,7 +169,7 @@ _PRESETS = {
             "subsample": 0.6,
             "extra_trees": True,
         },
-        thrift=_THINNED,
+        thrift=_BOOSTED,
     ),
     "lightgbm_small": replace(
         _LIGHTGBM,
@@ -219,7 +221,7 @@ _PRESETS = {
             "border_count": 64,
             "rsm": 0.3,
         },
-        thrift=Thrift(thins=True, growth=(Growth("iterations", 1500, 0.5, 1000),)),
+        thrift=replace(_BOOSTED, growth=(Growth("iterations", 1500, 0.5, 1000),)),
     ),
 }
 CATALOGUE = _PLAIN | _PRESETS

@@ -65,7 +65,7 @@ def _portable(predictor: Predictor, features: Features) -> Predictor | None:
     """A form is used only once it has given the estimator's own scores, since a library may change its insides."""
     if predictor.encoder is None or features.sparse is not None:  # forms take dense rows
         return None
-    inputs = predictor.encoder.transform(features, slice(None, None, max(len(features) // COMPARED_ROWS, 1)))
+    inputs = predictor.encoder.transform(features, np.arange(0, len(features), max(len(features) // COMPARED_ROWS, 1)))
     try:
         if (form := portable_form(_bare_model(predictor))) is None:
             return None

@@ -11,6 +11,8 @@ from selector.learners.encoding import Encoder
 from selector.learners.portable.form import Form
 from selector.tables.features import Features
 
+MOST_CELLS = 8_000_000  # of encoded rows at a time
+
 
 @dataclass(frozen=True)
 class Predictor:
@@ -22,8 +24,15 @@ class Predictor:
     def inputs(self, features: Features) -> Any:
         return self.encoder.transform(features) if self.encoder else features.frame
 
-    def scores(self, features: Features) -> np.ndarray:
-        return self.scores_of(self.inputs(features))
+    def scores(self, features: Features, rows: np.ndarray | None = None) -> np.ndarray:
+        """Of these rows, or of all. Many rows are encoded and scored a part at a time."""
+        if self.encoder is None:
+            return self.scores_of((features if rows is None else features.take(rows)).frame)
+        count = len(features) if rows is None else len(rows)
+        if count * self.encoder.width <= MOST_CELLS:
+            return self.scores_of(self.encoder.transform(features, rows))
+        parts = np.array_split(np.arange(count) if rows is None else rows, count * self.encoder.width // MOST_CELLS + 1)
+        return np.concatenate([self.scores_of(self.encoder.transform(features, part)) for part in parts])
 
     def scores_of(self, inputs: Any) -> np.ndarray:
         """(rows,) for the positive of two classes, otherwise (rows, classes)."""

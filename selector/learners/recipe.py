@@ -66,6 +66,8 @@ class Recipe:
     @property
     def thrift_left(self) -> Thrift:
         """Without what would overrule the user: a parameter that was set, or the balance of the classes."""
+        if self.encoding is None:
+            return Thrift()
         model = self.parts[-1]
         chosen = {effective_name(model.kind, name) for name in self.params}
         thrift = replace(self.thrift, growth=tuple(each for each in self.thrift.growth if each.parameter not in chosen))

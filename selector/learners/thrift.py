@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selector.core.documents import Params
+from selector.core.documents import Params, frozen_list
 
 # The commonest class keeps this many rows for each row of the others, and fewer once those are plenty.
 WHILE_FEW, ONCE_PLENTY, PLENTY = 8, 2, 10_000
 FEWEST_KEPT = 1500
+SPARED = 0.05  # of `most_rows`, shared among the classes, so that a rare one is not thinned with the rest
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,8 @@ class Thrift:
             for each in self.growth
         }
 
-    def sample(self, truth: np.ndarray, classes: int, seed: int) -> tuple[np.ndarray, np.ndarray] | None:
-        """The rows to fit on, and for each class how many rows a kept one stands for. None: all rows."""
+    def sample(self, truth: np.ndarray, classes: int, seed: int) -> tuple[np.ndarray, tuple[float, ...]]:
+        """The rows to fit on and, unless those are all, for each class how many rows a kept one stands for."""
         counts = np.bincount(truth, minlength=classes)
         kept = counts.copy()
         if self.thins:
@@ -47,9 +48,10 @@ class Thrift:
             enough = max(min(WHILE_FEW * others, PLENTY + ONCE_PLENTY * others), FEWEST_KEPT)
             kept[counts.argmax()] = min(counts.max(), enough)
         if self.most_rows and kept.sum() > self.most_rows:
-            kept = np.maximum(kept * self.most_rows // kept.sum(), np.minimum(kept, FEWEST_KEPT // classes))
+            spared = np.minimum(kept, int(SPARED * self.most_rows) // classes)
+            kept = np.maximum(kept * self.most_rows // kept.sum(), spared)
         if kept.sum() > 0.9 * counts.sum():
-            return None
+            return np.arange(len(truth)), ()
         rng = np.random.default_rng(seed)
         rows = [rng.permutation(np.flatnonzero(truth == label))[:count] for label, count in enumerate(kept)]
-        return np.sort(np.concatenate(rows)), np.maximum(counts, 1) / np.maximum(kept, 1)
+        return np.sort(np.concatenate(rows)), frozen_list(np.maximum(counts, 1) / np.maximum(kept, 1))

@@ -8,13 +8,11 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import has_fit_parameter
 
-from selector.core.documents import frozen_list
 from selector.core.tally import ratio
 from selector.learners.encoding import Encoder
 from selector.learners.monotone import with_directions, wrong_signs
 from selector.learners.predictor import Predictor
 from selector.learners.recipe import Recipe, weight_parameter
-from selector.learners.thrift import Thrift
 
 
 @dataclass(frozen=True)
@@ -29,29 +27,18 @@ class TrainingRows:
     threads: int = 1
     weights: np.ndarray | None = None  # the user's
     directions: np.ndarray | None = None  # by input, if some are monotone
-
-    def take(self, rows: np.ndarray) -> "TrainingRows":
-        return replace(
-            self,
-            inputs=self.inputs[rows],
-            truth=self.truth[rows],
-            regrets=self.regrets[rows],
-            stopping=None if self.stopping is None else self.stopping[rows],
-            weights=None if self.weights is None else self.weights[rows],
-        )
+    class_factors: tuple[float, ...] = ()  # as in `Predictor`
 
 
 def fit_predictor(recipe: Recipe, encoder: Encoder | None, training: TrainingRows) -> Predictor:
-    thrift, factors = recipe.thrift_left if encoder else Thrift(), np.zeros(0)
-    if sample := thrift.sample(training.truth, training.classes, training.seed):
-        training, factors = training.take(sample[0]), sample[1]
+    thrift = recipe.thrift_left
     *steps, last = recipe.parts
     recipe = replace(recipe, parts=(*steps, last.with_params(thrift.grown(last.params, *training.inputs.shape))))
     with warnings.catch_warnings():
         if thrift.is_rough:
             warnings.simplefilter("ignore", ConvergenceWarning)
             training = replace(training, inputs=training.inputs.astype(np.float32))
-        return Predictor(encoder, _fit_estimators(recipe, training), training.classes, frozen_list(factors))
+        return Predictor(encoder, _fit_estimators(recipe, training), training.classes, training.class_factors)
 
 
 def _fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:

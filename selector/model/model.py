@@ -32,7 +32,7 @@ from selector.tables.frames import with_frame
 from selector.tables.new_rows import Oddities, read_features
 from selector.tables.reading import read_table
 from selector.tables.table import Table
-from selector.tables.typed import given_table
+from selector.tables.typed import given_row, given_table
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class Model:
             actions, contested = capacity.otherwise(claims), capacity.contested(claims)
             actions[contested] = capacity.settle(claims.take(contested))
         columns = self.output(prediction.decisions.probabilities, prediction.expected, actions)
-        return pd.DataFrame(columns | self.reasons(table, prediction, actions, reasons), table.frame.index)
+        return pd.DataFrame(columns | self.reasons(table, prediction, actions, reasons), table.frame.index, copy=False)
 
     def reasons(self, table: Table, prediction: Prediction, actions: np.ndarray, count: int) -> dict[str, np.ndarray]:
         """With two classes, for the rows that these actions flag. With more, for every row and its decided class."""
@@ -158,7 +158,8 @@ class Model:
         if paths and all(isinstance(each, str | PathLike) for each in paths):
             return read_table(list(map(Path, paths)), self.needed_columns(), about.spelling(), about.layout())
         rows = rows.to_dict() if isinstance(rows, pd.Series) else rows
-        rows = [rows] if isinstance(rows, Mapping) and not any(np.ndim(value) for value in rows.values()) else rows
+        if isinstance(rows, Mapping) and (row := given_row(rows, about.spelling())):
+            return row
         if isinstance(rows, pd.DataFrame) and any(rows.index.names):  # a named index is a column, as in Parquet
             names = [name for name in rows.index.names if isinstance(name, str) and name not in rows.columns]
             rows = rows.assign(**{name: rows.index.get_level_values(name) for name in names})

@@ -41,7 +41,7 @@ class Column:
     dtype: str = ""
     written: tuple[Label | None, ...] = ()
 
-    @property
+    @cached_property
     def number_names(self) -> list[str]:
         if self.kind in ("date", "text"):
             return [f"{self.name} ({part})" for part in self.parts]
@@ -102,6 +102,11 @@ class Features:
     @property
     def has_directions(self) -> bool:
         return any(column.direction for column in self.columns)
+
+    @property
+    def number_owners(self) -> list[Column]:
+        """The column that each of `numbers` comes from."""
+        return [column for column in self.columns for _ in column.number_names]
 
     @property
     def number_names(self) -> list[str]:

@@ -15,6 +15,7 @@ from selector.tables.dates import date_part, parse_dates
 from selector.tables.durations import parse_durations
 from selector.tables.features import UNSEEN, Column, Features
 from selector.tables.numbers import ERRORS, INFINITIES, NO_VALUE, among, distinct, parse_numbers
+from selector.tables.plain_cells import plain_cell
 from selector.tables.table import Table, as_text, is_text
 from selector.tables.texts import Texts
 
@@ -62,7 +63,12 @@ def read_features(table: Table, columns: Sequence[Column], oddities: Oddities) -
     features = Features.allocate(columns, len(table))
     is_empty = np.full(len(table), all(column.kind != "unused" for column in columns) and bool(columns))
     blocks, texts = {column.name: block for column, block in features.blocks()}, {}
+    cells, has_a_value = {} if table.spelling.missing else table.only_row, False
     for column in features.used:
+        if column.name in cells and (found := plain_cell(cells[column.name], column)):
+            blocks[column.name][0, 0], is_blank = found
+            has_a_value = has_a_value or not is_blank
+            continue
         if column.kind == "text":
             texts[column.name] = Texts.of(Spellings.of(table, column.name))
             blank = texts[column.name].blank
@@ -72,6 +78,7 @@ def read_features(table: Table, columns: Sequence[Column], oddities: Oddities) -
         if blank.any():
             _count_blanks(table, column, np.flatnonzero(blank), oddities)
         is_empty &= blank
+    is_empty &= not has_a_value
     oddities.add(NO_FEATURES, table, "", np.flatnonzero(is_empty))
     return replace(features, sparse=table.sparse, texts=texts)
 

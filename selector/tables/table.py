@@ -42,6 +42,7 @@ class Table:
     spelling: Spelling = Spelling()
     row_origins: pd.Categorical | None = None  # if the rows come from several files
     sparse: Any = None  # a SciPy matrix of further columns, which have no names
+    is_boxed: bool = False  # whether `frame` holds Python objects, whose column gets its type when it is asked for
 
     # What reading found.
     blank_rows: int = 0  # skipped between the others
@@ -70,12 +71,30 @@ class Table:
             sparse=None if self.sparse is None else self.sparse[rows],
         )
 
+    @cached_property
+    def headers(self) -> dict[str, int]:
+        """With their positions."""
+        return {header: position for position, header in enumerate(self.frame.columns.tolist())}
+
+    @cached_property
+    def _by_plain_name(self) -> dict[str, str | None]:
+        """None where several headers are alike."""
+        found: dict[str, str | None] = {}
+        for header in self.headers:
+            found[plain(header)] = None if plain(header) in found else header
+        return found
+
+    @cached_property
+    def only_row(self) -> dict[str, object]:
+        """The cells by header, if this is a single row from Python. Taking them by column would be far slower."""
+        if len(self) > 1 or self.origin != GIVEN:
+            return {}
+        cells = self.frame.to_numpy()[0] if self.is_boxed else self.frame.iloc[0]
+        return dict(zip(self.headers, cells.tolist(), strict=True))
+
     def find(self, name: str) -> str | None:
         """The header that stands for `name`: the same, or the same but for case and spaces."""
-        if name in self.frame.columns:
-            return name
-        alike = [header for header in self.frame.columns if plain(header) == plain(name)]
-        return alike[0] if len(alike) == 1 else None
+        return name if name in self.headers else self._by_plain_name.get(plain(name))
 
     def header(self, name: str, key: Key = ()) -> str:
         if (found := self.find(name)) is None:
@@ -86,7 +105,7 @@ class Table:
         header = self.header(name)
         if header in self.unusable:
             raise InputError(self.unusable[header])
-        return self.frame[header]
+        return self.frame[header].infer_objects() if self.is_boxed else self.frame[header]
 
     def require(self, names: Iterable[str]) -> None:
         wanted = list(dict.fromkeys(names))
@@ -114,6 +133,7 @@ class Table:
         if self.earlier_decimal:
             return self.earlier_decimal
         head = self.frame.iloc[: max(20, _TELLING_CELLS // max(self.frame.shape[1], 1))]
+        head = head.infer_objects() if self.is_boxed else head
         text = [as_text(column) for _, column in head.items() if is_text(column)]
         cells = pc.utf8_trim_whitespace(pa.chunked_array(text, pa.large_string()))
         numbers = ~matches(cells, _MONTH_AND_YEAR)

@@ -28,6 +28,16 @@ def given_table(data: object, spelling: Spelling) -> Table:
     return Table(_ready(frame, GIVEN), np.arange(len(frame)), spelling=spelling)
 
 
+def given_row(cells: Mapping[Any, Any], spelling: Spelling) -> Table | None:
+    """A mapping of single values as one row; None if it holds columns. Typing each cell would take a millisecond."""
+    if any(np.ndim(cell) for cell in cells.values() if not isinstance(cell, str | int | float)):
+        return None
+    boxes = np.array([[_bytes_as_text(cell) for cell in cells.values()]], object)
+    names = pd.Index(header_names(cells, GIVEN), object)
+    frame = pd.DataFrame(boxes, columns=names, dtype=object, copy=False)
+    return Table(frame, np.arange(1), spelling=spelling, is_boxed=True)
+
+
 def has_named_columns(data: object) -> bool:
     return isinstance(data, pd.DataFrame) or (hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"))
 
@@ -123,11 +133,15 @@ def _plain_type(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _ready(frame: pd.DataFrame, origin: str) -> pd.DataFrame:
-    names = header_names(frame.columns, origin)
-    if names != list(frame.columns):
+    written = frame.columns.tolist()
+    if (names := header_names(written, origin)) != written:
         frame = frame.set_axis(names, axis=1)
-    for name, dtype in frame.dtypes.items():
-        if dtype == np.dtype(object) and isinstance(first_value(frame[name]), bytes | memoryview):
+    for name, dtype in zip(names, frame.dtypes.tolist(), strict=True):
+        if (
+            dtype.kind == "O"
+            and isinstance(dtype, np.dtype)
+            and isinstance(first_value(frame[name]), bytes | memoryview)
+        ):
             frame = frame.copy(deep=False)
             frame[name] = frame[name].map(_bytes_as_text, na_action="ignore")
     return frame

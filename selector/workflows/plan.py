@@ -27,7 +27,8 @@ from selector.decision.confidence import require_enough_rows
 from selector.decision.crossfit import slot_problem
 from selector.decision.methods import method_for
 from selector.learners.catalogue import missing_extra
-from selector.learners.encoding import Encoding, widest
+from selector.learners.encoder_fitting import widest
+from selector.learners.encoding import Encoding
 from selector.learners.user_code import local_modules, root_of
 from selector.store.tracking import require_mlflow
 from selector.tables.files import Layout

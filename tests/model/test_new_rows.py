@@ -130,3 +130,26 @@ def test_a_gate_and_a_constraint_must_hold_on_the_holdout(tmp_path):
     (problem,) = unmet(from_json(Results, result.results), requirements, strict=False)
     assert problem.startswith("savings>0.1") and problem.endswith("on the holdout")
     assert "Missed on the holdout: precision of “bad”" in repr(result) and "holdout_constraint_missed" in codes(result)
+
+
+ODD_CELLS = {
+    "a": [0.5, 3, np.float32(0.25), np.int8(2), "0.5", "1,5", "", None, np.nan, np.inf, "#N/A", "soon", 1e300, True],
+    "b": [None, np.nan, pd.NA, "", "n/a", -np.inf, "$1,200.50", 2**60],
+    "kind": ["bar", " BAR ", "cafe\u0301", b"shop", "pub", "none", "#N/A", "", None, np.nan, 7, 7.0],
+    "flag": [True, np.False_, 1, 0.0, "Yes", " no", "TRUE", "maybe", None],
+}
+
+
+@pytest.mark.parametrize("column", ODD_CELLS)
+def test_one_row_is_read_and_warned_of_as_it_is_in_a_table(result, column):
+    model, usual = result.model, {"a": 0.1, "b": 1500.0, "kind": "shop", "flag": False}
+    for cell in ODD_CELLS[column]:
+        row = usual | {column: cell}
+        twice = pd.DataFrame([row, row])
+        for alone in (row, twice[:1], twice.iloc[0]):
+            assert model.predict_proba(alone)[0] == pytest.approx(model.predict_proba(twice)[0], abs=1e-12), cell
+            assert warned(model.predict, alone).keys() == warned(model.predict, twice).keys(), cell
+
+
+def test_one_row_of_blanks_is_warned_of(result):
+    assert "no_features" in warned(result.model.predict, dict.fromkeys(["a", "b", "kind", "flag"]))

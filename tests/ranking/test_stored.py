@@ -94,3 +94,15 @@ def test_thinning_keeps_rare_classes_whole():
     rows, factors = Thrift(thins=True, most_rows=30_000).sample(truth, 3, seed=0)
     assert np.bincount(truth[rows]) * factors == pytest.approx([90_000, 60_000, 40])
     assert factors[2] == 1 and len(rows) < 30_100
+
+
+def test_a_sample_of_many_rows_is_encoded_and_scored_in_parts_as_it_would_be_whole(monkeypatch):
+    rows = make_rows(3000).assign(store=lambda rows: [f"s{n % 90}" for n in range(len(rows))])
+    rows.loc[rows.index[rows.y == "bad"][60:], "y"] = "good"
+    settings = {"candidates": {"spline_logistic": {}, "lightgbm_pairs": {"params": {"n_estimators": 10}}}}
+    whole = run(rows, **settings)
+    monkeypatch.setattr("selector.learners.encoding.CHUNK_CELLS", 1)
+    monkeypatch.setattr("selector.learners.predictor.MOST_CELLS", 2000)
+    in_parts = run(rows, **settings)
+    assert all(each.class_factors for each in in_parts.model.predictors.values())
+    assert in_parts.out_of_fold.p_bad.to_numpy() == pytest.approx(whole.out_of_fold.p_bad.to_numpy())

@@ -58,7 +58,8 @@ def with_negative(positive: np.ndarray) -> np.ndarray:
     """A column for each class, from a library that gives two classes as one column."""
     if positive.ndim == 2 and positive.shape[1] > 1:
         return positive
-    return np.column_stack([1 - positive, positive])
+    positive = positive.ravel()
+    return np.array([1 - positive, positive]).T
 
 
 @dataclass(frozen=True)
