@@ -7,6 +7,7 @@ import numpy as np
 from selector.config.cost_cells import stated_costs
 from selector.config.problem import assumptions_of, build_problem, check_names, formulas_of
 from selector.config.schema import Config
+from selector.core.actions import Actions
 from selector.core.costs import CostFormula
 from selector.core.errors import InputError, listing
 from selector.core.formula_parser import Input
@@ -16,6 +17,7 @@ from selector.core.problem import Problem
 from selector.core.record import Rows
 from selector.core.scores import Outside
 from selector.core.split import Split
+from selector.core.threads import on_threads
 from selector.data.cost_columns import check_amounts, check_texts, read_inputs, telling_inputs
 from selector.data.feature_choice import Roles, choose_features
 from selector.data.outside import describe_outside, outside_scores
@@ -71,17 +73,13 @@ def build_dataset(table: Table, config: Config, classes: Classes, split: Split |
         )
         notices.append(Notice("cost_gives_target_away", message))
 
-    outside = {
-        name: describe_outside(candidate, table, classes, problem.actions, ("candidates", name))
-        for name, candidate in config.listed.items()
-        if candidate.kind in ("scores", "labels")
-    }
+    outside = _outside_candidates(table, config, classes, problem.actions)
     roles = Roles(
         target=target,
         known_costs=frozenset(table.header(each.name) for each in sources) - scoring_only,
         scoring_only=scoring_only,
         weight=weight,
-        candidates=frozenset(column for source in outside.values() for column in source.columns),
+        candidates=frozenset(column for source, _ in outside.values() for column in source.columns),
     )
     chosen = choose_features(table, config, truth, roles, split)
     return Dataset(
@@ -89,14 +87,23 @@ def build_dataset(table: Table, config: Config, classes: Classes, split: Split |
         rows=replace(rows, segments=segmentings(table, config.report.by, chosen.split.time, ("report", "by"))),
         features=chosen.features,
         problem=problem,
-        outside={
-            name: (source, outside_scores(source, table, classes, problem.actions)) for name, source in outside.items()
-        },
+        outside=outside,
         split=chosen.split,
         split_values=chosen.split_values,
         left_out=chosen.left_out,
         notices=(*notices, *chosen.notices),
     )
+
+
+def _outside_candidates(
+    table: Table, config: Config, classes: Classes, actions: Actions
+) -> dict[str, tuple[Outside, np.ndarray]]:
+    def read(name: str) -> tuple[Outside, np.ndarray]:
+        source = describe_outside(config.listed[name], table, classes, actions, ("candidates", name))
+        return source, outside_scores(source, table, classes, actions)
+
+    names = [name for name, candidate in config.listed.items() if candidate.kind in ("scores", "labels")]
+    return dict(zip(names, on_threads(read, names, len(table)), strict=True))
 
 
 def _cost_inputs(table: Table, config: Config, classes: Classes, truth: np.ndarray) -> tuple[list[Input], list[Input]]:

@@ -9,6 +9,7 @@ from selector.core import limits
 from selector.core.errors import InputError
 from selector.core.folds import Fold, Folds
 from selector.core.notices import Note, Notice
+from selector.core.numbering import renumbered
 from selector.data.dataset import Dataset
 from selector.data.duplicates import copies
 from selector.data.near_copies import near_copies
@@ -49,7 +50,7 @@ def make_folds(dataset: Dataset, validation: Validation) -> tuple[Folds, list[No
         edges = start + np.concatenate([[0], np.cumsum(np.bincount(assigned))])
         for number, (low, high) in enumerate(pairwise(edges.tolist())):
             folds.append(Fold(repeat, number, low, high, tuning=((start, low), (high, end))))
-    rows = np.concatenate([np.argsort(assigned, kind="stable") for assigned in assignments])
+    rows = np.concatenate([np.argsort(assigned.astype(np.int16), kind="stable") for assigned in assignments])
     return Folds(
         tuple(folds), rows, units, len(assignments), groups=given.groups, has_near_copies=units is not exact
     ), notices
@@ -91,7 +92,7 @@ def _exact_units(dataset: Dataset, validation: Validation) -> tuple[np.ndarray, 
     first_copy = np.unique(twins, return_index=True)[1][twins]
     if split_by is None or dataset.split.by_order:
         message = f"{repeats:,} row(s) duplicate the features of another row; duplicates share a fold."
-        return np.unique(given[first_copy], return_inverse=True)[1], [Notice("duplicate_rows", message)]
+        return renumbered(given[first_copy]), [Notice("duplicate_rows", message)]
 
     first = split_by[first_copy]
     straddling = int(np.sum(first != split_by))
@@ -140,8 +141,11 @@ def _dealing_order(units: np.ndarray, truth: np.ndarray, rng: np.random.Generato
     rarest = np.full(len(sizes), len(rarity))
     np.minimum.at(rarest, units, rarity[truth])
     shuffled = rng.permutation(len(sizes))
-    order = shuffled[np.lexsort((-np.log2(sizes[shuffled]).astype(int), rarest[shuffled]))]
-    return np.argsort(order)
+    strata = (64 * rarest - np.log2(sizes).astype(int)).astype(np.int16)  # numpy sorts such narrow numbers by counting
+    order = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    places = np.empty_like(order)
+    places[order] = np.arange(len(order))
+    return places
 
 
 def _time_folds(times: np.ndarray, groups: np.ndarray | None, validation: Validation) -> Folds:

@@ -68,9 +68,12 @@ def describe_outside(candidate: Candidate, table: Table, classes: Classes, actio
     (points_to, name), *others = by_class.items()
     if grades := () if others else candidate.grades or find_grades(table, name, given):
         return Outside((name,), weights=(1.0 if points_to else -1.0,), grades=grades)
-    values = {index: required_numbers(table, name, "a score") for index, name in by_class.items()}
-    if len(values) == 2 and not np.allclose(values[0] + values[1], 1, atol=0.02):
+
+    def values(label: int) -> np.ndarray:
+        return required_numbers(table, by_class[label], "a score")
+
+    if others and not np.allclose(values(0) + values(1), 1, atol=0.02):
         return Outside((by_class[1], by_class[0]), weights=(1.0, -1.0))
-    if 1 in values:
+    if 1 in by_class:
         return Outside((by_class[1],), weights=(1.0,))
-    return Outside((by_class[0],), weights=(-1.0,), constant=float(are_probabilities(values[0])))
+    return Outside((by_class[0],), weights=(-1.0,), constant=float(are_probabilities(values(0))))

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
+from selector.core.numbering import renumbered
 from selector.core.problem import Problem
 from selector.decision.blending import fit_blend
 from selector.decision.calibration import calibrate
@@ -50,6 +51,6 @@ def _log_losses(scores: np.ndarray, problem: Problem) -> np.ndarray:
 
 def _is_clearly_above_zero(differences: np.ndarray, problem: Problem) -> bool:
     if problem.units is not None:
-        differences = np.bincount(np.unique(problem.units, return_inverse=True)[1], differences)
+        differences = np.bincount(renumbered(problem.units), differences)
     count = len(differences)
     return bool(count >= 30 and differences.mean() > BEHIND * differences.std() / np.sqrt(count))

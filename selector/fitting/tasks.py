@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from selector.core.folds import Folds
+from selector.core.numbering import renumbered
 from selector.core.record import ShuffledScores
 from selector.core.threads import in_threads
 from selector.data.dataset import Dataset
@@ -170,8 +171,8 @@ class Fitter:
         if self.folds.by_time:
             held = units[rows] >= np.quantile(units[rows], 0.9, method="higher")
         elif units.max() + 1 < len(units):
-            present, which = np.unique(units[rows], return_inverse=True)
-            held = (np.random.default_rng(self.seed).permutation(len(present)) % 10 == 0)[which]
+            which = renumbered(units[rows])
+            held = (np.random.default_rng(self.seed).permutation(which.max() + 1) % 10 == 0)[which]
         else:
             return None
         # The model must still see every class, so one that only those rows hold stays in training.

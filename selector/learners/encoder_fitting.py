@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from selector.core.documents import Matrix, frozen_matrix
+from selector.core.numbering import renumbered
 from selector.core.tally import confusion_matrix
 from selector.core.wild_values import tame_range
 from selector.learners.encoding import Encoder, Encoding, SparseEncoder
@@ -62,7 +63,7 @@ def training_inputs(
         codes, levels = features.codes[:, step.column][rows], len(step.rates[0]) - 1
         if np.count_nonzero(np.bincount(codes)) <= ONE_HOT_LEVELS:
             continue
-        inner = (np.cumsum(np.bincount(units) > 0) - 1)[units] % _INNER_FOLDS
+        inner = renumbered(units) % _INNER_FOLDS
         for part in range(_INNER_FOLDS):
             rates = _rates(codes[inner != part], truth[inner != part], levels, len(step.rates) + 1)
             here = inner[kept] == part

@@ -2,6 +2,7 @@
 
 import io
 import json
+import zipfile
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -62,12 +63,21 @@ def pack(fit: FinalFit) -> Files:
 def stored_files(stored: StoredFit) -> Files:
     files = {}
     if stored.arrays:
-        np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **stored.arrays)
-        files[ARRAYS] = buffer.getvalue()
+        files[ARRAYS] = _zipped(stored.arrays)
     if stored.archive is not None:
         files[ARCHIVE] = stored.archive
     manifest = replace(stored.manifest, checksums={suffix: checksum(content) for suffix, content in files.items()})
     return files | {MANIFEST: json.dumps(sealed(as_json(manifest))).encode()}
+
+
+def _zipped(arrays: Mapping[str, np.ndarray]) -> bytes:
+    """As `np.savez_compressed` writes them, which takes four times as long for a fifth less."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, values, allow_pickle=False)
+    return buffer.getvalue()
 
 
 def unpack(files: Files) -> StoredFit:

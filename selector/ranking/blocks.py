@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from selector.core.numbering import renumbered
+
 MOST_BLOCKS = 500
 TIME_BLOCKS = 30
 FEW_BLOCKS = 100
@@ -19,10 +21,11 @@ class Blocks:
 
 def blocks_of(units: np.ndarray, by_time: bool, seed: int) -> np.ndarray:
     """The block of each row. A unit is never split, and times stay contiguous."""
-    _, units, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    units = renumbered(units)
+    sizes = np.bincount(units)
     if by_time:
         block = (np.cumsum(sizes) - sizes) * TIME_BLOCKS // len(units)
-        return np.unique(block, return_inverse=True)[1][units]
+        return renumbered(block)[units]
     return (np.random.default_rng(seed).permutation(len(sizes)) % MOST_BLOCKS)[units]
 
 

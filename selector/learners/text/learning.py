@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from selector.core.documents import frozen_list, packed
+from selector.core.numbering import renumbered
 from selector.learners.text.scorer import TermScores, TextScorer
 from selector.learners.text.terms import SHAPES, TERMS, shape
 from selector.tables.features import Parts
@@ -115,10 +116,10 @@ def _learn_terms(corpus: Corpus, kind: str, training: Labelled) -> tuple[TermSco
 
 
 def _inner_folds(training: Labelled) -> np.ndarray:
-    present, which = np.unique(training.units, return_inverse=True)
-    if len(present) < 2 * INNER_FOLDS:  # as in the first block of a split by month
-        present = which = np.arange(len(which))
-    return (np.random.default_rng(0).permutation(len(present)) % INNER_FOLDS)[which]
+    which = renumbered(training.units)
+    if which.max() + 1 < 2 * INNER_FOLDS:  # as in the first block of a split by month
+        which = np.arange(len(which))
+    return (np.random.default_rng(0).permutation(which.max() + 1) % INNER_FOLDS)[which]
 
 
 def _linear_scores(matrix: Any, truth: np.ndarray, weights: np.ndarray, labels: range) -> np.ndarray:
