@@ -1,4 +1,4 @@
-"""Times what comes after a run: `retune`, reasons, and one row through the default model.
+"""Times what comes after a run: `retune` on a million rows, and reasons.
 
 python -m experiments.afterwards retune|reasons
 """
@@ -49,8 +49,6 @@ def reasons(home):
     print(
         f"reasons for {flagged.sum():,} rows: {seconds:.1f} s; the first is the cause in {is_right[flagged].mean():.1%}"
     )
-    seconds = [timed(lambda: model.predict(rows.iloc[:1]))[1] for _ in range(50)]
-    print(f"one row: {1000 * np.median(seconds):.1f} ms")
 
 
 if __name__ == "__main__":

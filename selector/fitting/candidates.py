@@ -11,6 +11,7 @@ import numpy as np
 from selector.config.portfolios import PORTFOLIO_BLEND
 from selector.config.schema import Config
 from selector.core.folds import Folds
+from selector.core.labels import Classes
 from selector.core.problem import Problem
 from selector.core.progress import Progress
 from selector.data.dataset import Dataset
@@ -60,7 +61,9 @@ def cross_validate(
     engine.dispatch()
     searched = {name: (recipe, space) for name, (recipe, space) in recipes.items() if space}
     with quiet_optuna():
-        searches, journal = _start_searches(engine, searched, dataset, folds, config) if searched else ([], None)
+        searches, journal = (
+            _start_searches(engine, searched, dataset.classes, problem, folds, config) if searched else ([], None)
+        )
         candidates: list[FoldFits | Search] = [*searches, *plain]
         _drive(engine, candidates, heat, config, timing)
         outcomes = {each.name: outcome_of(each) for each in candidates}
@@ -84,20 +87,25 @@ def _heat(plain: Sequence[FoldFits], problem: Problem, folds: Folds, config: Con
 
 
 def _start_searches(
-    engine: Engine, recipes: Mapping[str, tuple[Recipe, Space]], dataset: Dataset, folds: Folds, config: Config
+    engine: Engine,
+    recipes: Mapping[str, tuple[Recipe, Space]],
+    classes: Classes,
+    problem: Problem,
+    folds: Folds,
+    config: Config,
 ) -> tuple[list["Search"], "Journal"]:
     from optuna.storages import JournalStorage
 
     from selector.fitting.search import Journal, Search
 
-    journal, problem, guide = Journal(), slot_problem(dataset.problem, folds), config.search.guide
+    journal, guide = Journal(), config.search.guide
     storage = JournalStorage(journal)
     searches = [
         Search(
             name=name,
             recipe=recipe,
             space=space,
-            classes=dataset.classes,
+            classes=classes,
             config=config.search,
             engine=engine,
             folds=len(folds.folds),

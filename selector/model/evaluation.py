@@ -53,7 +53,8 @@ def evaluate(model: Model, table: Table, by: Sequence[str] | None = None, is_hol
     watch = model.watch(flag_rate=problem.prevalence is None)
     prediction = model.apply(table, watch=watch)
     decisions, baselines = prediction.decisions, baselines_of(problem)
-    blocks = _blocks(about, table, problem.weighted_costs(decisions.actions))
+    times, groups = (_units(table, *each) for each in (("time", about.time), ("group", about.group)))
+    blocks = _blocks(times, groups, problem.weighted_costs(decisions.actions))
     bootstrap = Bootstrap(problem, blocks, seed=0).of_cost()
     drawn = bootstrap.resample(decisions.actions)
 
@@ -69,9 +70,6 @@ def evaluate(model: Model, table: Table, by: Sequence[str] | None = None, is_hol
     if reweighted is not problem:
         at_prevalence = figures_of(decisions.actions, reweighted, baselines_of(reweighted))
     columns = segmentings(table, list(filter(table.find, about.segments)) if by is None else by, about.time)
-    groups = (
-        split_values(table, "group", about.group, lenient=True) if about.group and table.find(about.group) else None
-    )
     segments = segments_of(columns, decisions.actions, problem, baselines, groups)
     missed, advice = list(_missed_constraints(problem, decisions.actions, reweighted is not problem)), None
     notices += [*model.notices, *watch.notices(), *missed, *segment_notices(segments, columns)]
@@ -109,15 +107,15 @@ def evaluate(model: Model, table: Table, by: Sequence[str] | None = None, is_hol
     )
 
 
-def _blocks(about: Description, table: Table, costs: np.ndarray) -> Blocks:
-    found: dict[str, np.ndarray] = {}
-    for role, name in (("time", about.time), ("group", about.group)):
-        if name and table.find(name):
-            units = split_values(table, role, name, lenient=True)
-            found |= {role: units} if units.max() + 1 >= FEWEST_UNITS else {}
-    if "time" in found:
-        return choose_blocks(found["time"], True, found.get("group"), costs, seed=0)
-    return choose_blocks(found.get("group", np.arange(len(table))), False, None, costs, seed=0)
+def _units(table: Table, role: str, name: str | None) -> np.ndarray | None:
+    return split_values(table, role, name, lenient=True) if name and table.find(name) else None
+
+
+def _blocks(times: np.ndarray | None, groups: np.ndarray | None, costs: np.ndarray) -> Blocks:
+    times, groups = (None if each is None or each.max() + 1 < FEWEST_UNITS else each for each in (times, groups))
+    if times is not None:
+        return choose_blocks(times, True, groups, costs, seed=0)
+    return choose_blocks(np.arange(len(costs)) if groups is None else groups, False, None, costs, seed=0)
 
 
 def training_overlap(about: Description, prediction: Prediction, truth: np.ndarray) -> Iterator[Notice]:

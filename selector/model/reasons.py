@@ -36,9 +36,10 @@ def reasons_for(
 
     `features` hold the scores of any text.
     """
-    effects = _of_scores(about, predictors, table, features, labels)
+    typical = _typical(about, features) if features.used else features
+    effects = _of_scores(about, predictors, table, features, typical, labels)
     if len(about.labels) == 2 and about.shipped.policy.rule.offsets and about.shipped.policy.rule.uses_costs:
-        for name, values in _of_costs(about, table, features, actions).items():
+        for name, values in _of_costs(about, table, typical, actions).items():
             effects[name] = effects.get(name, 0) + values
     names, matrix = list(effects), np.column_stack(list(effects.values()))
     strongest = np.argsort(-matrix, axis=1, kind="stable")[:, :count]
@@ -57,14 +58,18 @@ def _shown(cell: str | None) -> str:
 
 
 def _of_scores(
-    about: Description, predictors: Mapping[str, Predictor], table: Table, features: Features, labels: np.ndarray
+    about: Description,
+    predictors: Mapping[str, Predictor],
+    table: Table,
+    features: Features,
+    typical: Features,
+    labels: np.ndarray,
 ) -> Effects:
     candidate = about.shipped
     blend, names = candidate.policy.blend, [column.name for column in features.used]
     weights = blend.weights if blend else (1.0,)
     calibrations = blend.calibrations if blend else (candidate.policy.calibration,)
     effects: Effects = {name: np.zeros(len(table)) for name in names}
-    typical = _typical(about, features) if names else features
     for member, weight, calibration in zip(candidate.members, weights, calibrations, strict=True):
         if member in about.outside:
             outside = about.outside[member]
@@ -96,19 +101,19 @@ def _lean(calibration: Calibration, labels: np.ndarray, scores: np.ndarray) -> n
     return own - np.log(-np.expm1(own))
 
 
-def _of_costs(about: Description, table: Table, features: Features, actions: np.ndarray) -> Effects:
+def _of_costs(about: Description, table: Table, typical: Features, actions: np.ndarray) -> Effects:
     """A large amount lowers the odds from which an action pays, which pushes as surely as raising the odds does."""
     costs = about.costs(deciding=True)
-    if not costs.formulas or not features.used:
+    if not costs.formulas or not typical.used:
         return {}
     values = read_inputs(table, needed_rows(costs.all_formulas, None))
-    usual = {plain(column.name): (column, block[0, 0]) for column, block in _typical(about, features).blocks()}
-    effects = {}
+    usual = {plain(column.name): (column, block[0, 0]) for column, block in typical.blocks()}
+    effects, as_they_are = {}, _break_even(costs.on(values), actions)
     for source in inputs_of(costs.formulas):
         column, value = usual.get(plain(source.name), (None, np.nan))
         if column is not None and column.kind == "number" and source.equals is None and not np.isnan(value):
-            typical = costs.on(values | {source.key: np.full(len(table), value)})
-            effects[column.name] = _break_even(typical, actions) - _break_even(costs.on(values), actions)
+            if_usual = costs.on(values | {source.key: np.full(len(table), value)})
+            effects[column.name] = _break_even(if_usual, actions) - as_they_are
     return effects
 
 

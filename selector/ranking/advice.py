@@ -25,12 +25,12 @@ def retuning_advice(
         tuned = tune_policy([decisions.scores[others]], problem.take(others), Method("quick"))
         actions[held] = tuned.policy.apply([decisions.scores[held]], problem.deciding_costs.take(held)).actions
         violation += tuned.violation
-    saving = lead(bootstrap.resample(actions), bootstrap.resample(decisions.actions))
     how = "`selector retune DIR --data FILE --out DIR2` does that, with no new fit."
     if violation:
         return None
     if misses_constraint:
         return f"A rule that is tuned on these rows would meet the constraints. {how}"
+    saving = lead(bootstrap.resample(actions), bootstrap.resample(decisions.actions))
     if problem.goal.metric == "cost" and saving.low > 0:
         span = f"95% interval {saving.low:.3g} to {saving.high:.3g}"
         return (

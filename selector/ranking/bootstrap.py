@@ -1,8 +1,4 @@
-"""Uncertainty, by resampling held-out decisions.
-
-The stored model's figure is corrected for having been picked by repeating the pick in each resample and scoring
-it on the rows that the resample left out (Tsamardinos, Greasidou and Borboudakis, 2018).
-"""
+"""Uncertainty, by resampling held-out decisions."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -16,10 +12,9 @@ from selector.core.tally import COST, FEW_ROWS, HITS, SUPPORT, WRONGLY_CHOSEN, T
 from selector.ranking.blocks import Blocks
 
 RESAMPLES = 1000
-CLEAR = 1.96  # standard errors of a paired difference
 TAIL_ROWS = 10
 TAIL_REACH = 3.0
-_PAIRED = np.zeros(2)  # differences get no tails, as an unseen row would mostly fall on both sides
+NO_TAILS = np.zeros(2)  # differences get no tails, as an unseen row would mostly fall on both sides
 
 
 @dataclass(frozen=True)
@@ -55,7 +50,7 @@ def paired_mean(gaps: np.ndarray, weights: np.ndarray, blocks: Blocks) -> Interv
     sums, sizes = np.bincount(blocks.of_row, gaps * weights), np.bincount(blocks.of_row, weights)
     times, mean = _times_drawn(np.random.default_rng(0), len(sums)), float(sums.sum() / sizes.sum())
     return Interval(
-        mean, *spanning(mean + blocks.widening * (ratio(times @ sums, times @ sizes) - mean), mean, _PAIRED)
+        mean, *spanning(mean + blocks.widening * (ratio(times @ sums, times @ sizes) - mean), mean, NO_TAILS)
     )
 
 
@@ -196,48 +191,10 @@ def shares_of_best(contenders: Sequence[Resampled]) -> np.ndarray:
 def lead(ahead: Resampled, behind: Resampled) -> Interval:
     """By how much `behind` has the higher loss, and the paired 95% interval of that."""
     gap = behind.observed - ahead.observed
-    return Interval(gap, *spanning(behind.inside - ahead.inside, gap, _PAIRED))
+    return Interval(gap, *spanning(behind.inside - ahead.inside, gap, NO_TAILS))
 
 
 def least_leads(contenders: Sequence[Resampled]) -> np.ndarray:
     """The low end of `lead` for every pair: each row's over each column's."""
     draws, observed = np.array([each.inside for each in contenders]), np.array([each.observed for each in contenders])
     return np.minimum([np.quantile(draws - own, 0.025, axis=1) for own in draws], observed - observed[:, None])
-
-
-@dataclass(frozen=True)
-class Corrected:
-    """The loss and the cost to expect from the pick, and draws around the loss."""
-
-    loss: float
-    cost: float
-    noise: np.ndarray
-    doubt: np.ndarray
-    tails: np.ndarray
-
-    def interval(self) -> tuple[float, float]:
-        return spanning(self.loss + self.noise + self.doubt, self.loss, self.tails)
-
-    def gain_over(self, other: Resampled) -> Interval:
-        gain = other.observed - self.loss
-        draws = other.outside - other.outside.mean() + other.outside_doubt - self.noise - self.doubt
-        return Interval(gain, *spanning(gain + draws, gain, _PAIRED))
-
-
-def correct_for_picking(
-    stored: Resampled, contenders: Sequence[Resampled], usual: Resampled | None = None
-) -> Corrected:
-    """`usual` is the contender that is picked unless the best one is clearly better."""
-    inside = np.array([each.inside for each in contenders])
-    picks, draws = inside.argmin(0), np.arange(inside.shape[1])
-    if usual is not None:
-        gaps = usual.inside - inside
-        is_clear = gaps[picks, draws] > CLEAR * gaps.std(1)[picks]
-        picks = np.where(is_clear, picks, next(place for place, each in enumerate(contenders) if each is usual))
-    picked = np.array([each.outside for each in contenders])[picks, draws]
-    doubt = np.array([each.outside_doubt for each in contenders])[picks, draws]
-    # Paired with the stored model on the same rows, which takes the resampling noise out of the correction.
-    optimism = max(float(np.mean(picked - stored.outside)), 0.0)
-    picked_cost = np.array([each.outside_cost for each in contenders])[picks, draws]
-    cost = stored.cost + max(float(np.mean(picked_cost - stored.outside_cost)), 0.0)
-    return Corrected(stored.observed + optimism, cost, picked - picked.mean(), doubt, stored.tails)

@@ -26,19 +26,13 @@ from selector.core.threads import on_threads
 from selector.decision.crossfit import CandidateDecisions, TrialChoice
 from selector.ranking.assumptions import assumption_sensitivity
 from selector.ranking.baselines import Baselines, baselines_of
-from selector.ranking.bootstrap import (
-    Corrected,
-    Resampled,
-    correct_for_picking,
-    lead,
-    least_leads,
-    shares_of_best,
-)
+from selector.ranking.bootstrap import Resampled, lead, least_leads, shares_of_best
 from selector.ranking.curves import curves_of
 from selector.ranking.dials import dials_of
 from selector.ranking.figures import by_name, figures_of, right_actions
 from selector.ranking.habit import best_by_metric, habit_of
 from selector.ranking.limits import limit_worths
+from selector.ranking.picking import Corrected, correct_for_picking
 from selector.ranking.scores import score_figures
 from selector.ranking.segments import segments_of
 from selector.ranking.sensitivity import sensitivity_of
@@ -115,10 +109,10 @@ def rank(record: Record, config: Config, standings: Standings) -> Ranking:
 
 
 def _segments(record: Record, standings: Standings, baselines: Baselines) -> Segments:
-    folds = record.folds
-    rows, units = folds.rows[folds.judged_slots], folds.groups if folds.by_time else folds.units
     if not record.rows.segments:
         return {}
+    folds = record.folds
+    rows, units = folds.rows[folds.judged_slots], folds.groups if folds.by_time else folds.units
     are_independent = units is None or (folds.repeats == 1 and units.max() + 1 == len(units))
     by = {name: each.take(rows) for name, each in record.rows.segments.items()}
     actions = standings.shipped.held_out.actions

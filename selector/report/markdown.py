@@ -9,7 +9,6 @@ from selector.report.verdict import verdict
 from selector.report.what_ifs import about_assumptions, about_sensitivity, about_tuning, about_words
 
 _WRAPPERS = {"alert": "> **Warning:** {}", "lead": "**{}**", "figures": "{}", "plain": "{}"}
-WIDEST_MATRIX = 12
 
 
 def _table(rows: list[list[str]], text_columns: int) -> str:
@@ -24,7 +23,7 @@ def _section(title: str, items: list[str]) -> list[str]:
 
 def markdown(results: Results) -> str:
     stored, data = results.featured, results.data
-    small = max(len(results.classes), len(results.actions)) <= WIDEST_MATRIX
+    small = max(len(results.classes), len(results.actions)) <= tables.WIDEST_MATRIX
     features = [f"{each.feature}: {number(each.cost)}" for each in results.explanation.importances[:8]]
     problems = [each.message for each in results.warnings if not each.serious]
     problems += [f"{each.name} failed: {each.error}" for each in results.failed]

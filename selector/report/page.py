@@ -12,7 +12,6 @@ from selector.core.results.run import Results
 from selector.report import charts, controls, later, segments, sums, svg, tables, text, verdict, what_ifs, words
 
 # These keep the page small whatever the number of candidates and classes.
-WIDEST_MATRIX = 12
 MOST_SEARCHES = 12
 MOST_BARS = 12
 
@@ -27,7 +26,7 @@ def _templates() -> Environment:
     names = ("money", "number", "number_like", "short", "percent", "score")
     environment.filters |= {name: getattr(text, name) for name in names}
     environment.globals |= {"tables": tables, "svg": svg, "words": words, "segments": segments}
-    environment.globals |= {"METRIC_NAMES": text.METRIC_NAMES, "WIDEST_MATRIX": WIDEST_MATRIX}
+    environment.globals |= {"METRIC_NAMES": text.METRIC_NAMES, "WIDEST_MATRIX": tables.WIDEST_MATRIX}
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
     return environment
 

@@ -12,6 +12,8 @@ from selector.report.sums import may_claim_saving
 from selector.report.text import METRIC_NAMES, number, percent, score, short
 from selector.report.words import whole_matrix, whole_rows
 
+WIDEST_MATRIX = 12  # classes or actions; with more, the dearest mistakes stand in for it
+
 Row = RankedFigures | Baseline
 Leaderboard = Results | MatrixRanking
 

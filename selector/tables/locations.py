@@ -49,10 +49,6 @@ def locate(path: Path) -> list[Location]:
     raise InputError(f"there is no file {path}. {hint if hint.startswith('Did') else 'Check the path.'}")
 
 
-def files_of(paths: Sequence[Path]) -> list[Path]:
-    return [location.path for path in paths if path != STANDARD_INPUT for location in locate(path)]
-
-
 def folder_note(path: Path) -> Note | None:
     """What a folder holds beside the tables that are read."""
     if not path.is_dir():

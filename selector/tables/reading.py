@@ -16,7 +16,7 @@ from selector.tables import formats
 from selector.tables.files import Layout, NotText, TableFile
 from selector.tables.formats import delimited
 from selector.tables.joining import joined
-from selector.tables.locations import Location, folder_note, locate
+from selector.tables.locations import STANDARD_INPUT, Location, folder_note, locate
 from selector.tables.other_files import refuse_other_file
 from selector.tables.table import Spelling, Table
 from selector.tables.unpacking import open_files
@@ -37,6 +37,13 @@ def read_batches(where: Stored, known: Sequence[str], spelling: Spelling, layout
         if previous is not None and previous.origin == batch.origin:
             batch = replace(batch, earlier_decimal=previous.shown_decimal, date_orders=previous.date_orders)
         yield (previous := batch)
+
+
+def files_behind(where: Stored) -> list[Path]:
+    """Those that reading it opens."""
+    if isinstance(where, Query):
+        return list(filter(None, [where.filled_in().sqlite_file]))
+    return [location.path for path in where if path != STANDARD_INPUT for location in locate(path)]
 
 
 def _name(where: Stored) -> str:

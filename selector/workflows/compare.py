@@ -1,28 +1,25 @@
 """`selector compare`: what differs between runs, and what that did."""
 
-import os
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from selector.core.costs import Costs
-from selector.core.documents import FORMAT_VERSION, as_json
+from selector.core.documents import FORMAT_VERSION
 from selector.core.errors import InputError
 from selector.core.record import Record
-from selector.core.results.comparison import ChangedDecisions, ComparedRun, Comparison, Difference, Move
-from selector.core.results.run import Results
+from selector.core.results.comparison import ChangedDecisions, ComparedRun, Comparison, Move
 from selector.ranking.blocks import choose_blocks
 from selector.ranking.bootstrap import paired_mean
 from selector.store.finished import Finished
+from selector.workflows.differences import config_differences, data_differences, data_path
 
 MOST_ROWS_LISTED = 1000
-_NO_BEARING = ("execution.workers", "execution.scheduler", "mlflow.", "code")
 
 
 @dataclass(frozen=True)
@@ -134,8 +131,8 @@ def _against(first: _Judged, other: _Judged, name: str) -> tuple[ComparedRun, st
         priced=priced,
         difference=difference,
         interval=interval,
-        config=tuple(_differences(_settings(base, results), _settings(results, base))),
-        data=tuple(_differences(_about_data(base, results), _about_data(results, base))),
+        config=config_differences(base, results),
+        data=data_differences(base, results),
         changed=None if shared is None else _changes(first, other, shared),
         cautions=tuple(each.message for each in results.warnings if each.serious),
     )
@@ -156,7 +153,7 @@ def _shared_rows(first: _Judged, other: _Judged) -> tuple[np.ndarray, np.ndarray
     # In a file that is sorted by class, equal labels prove nothing.
     is_mixed = np.count_nonzero(np.diff(labels.codes)) > 10 + len(labels.categories)
     one, two = first.run.results, other.run.results
-    is_same_source = one.data.fingerprint == two.data.fingerprint or _data_path(one) == _data_path(two) != []
+    is_same_source = one.data.fingerprint == two.data.fingerprint or data_path(one) == data_path(two) != []
     return (ours, theirs) if len(ours) and agree and (is_mixed or is_same_source) else None
 
 
@@ -217,35 +214,3 @@ def _changes(first: _Judged, other: _Judged, shared: tuple[np.ndarray, np.ndarra
         moves=tuple(Move(first=before, this=after, rows=rows) for (before, after), rows in moves.most_common()),
         rows=tuple(first.positions[shared[0][moved[:MOST_ROWS_LISTED]]].tolist()),
     )
-
-
-def _data_path(results: Results) -> list[str]:
-    path = results.config["data"].get("path") or []
-    is_recent = results.retuned and results.retuned.on_new_rows
-    return [] if is_recent else [os.path.normpath(each) for each in ([path] if isinstance(path, str) else path)]
-
-
-def _settings(results: Results, other: Results) -> Mapping[str, Any]:
-    """Without what is only spelled otherwise in the other run."""
-    config = {key: value for key, value in results.config.items() if key != "ship" or results.shipped != other.shipped}
-    if _data_path(results) == _data_path(other):
-        config["data"] = config["data"] | {"path": None}
-    return config
-
-
-def _about_data(results: Results, other: Results) -> Mapping[str, Any]:
-    data = as_json(results.data)
-    kept = {key: data[key] for key in ("target", "rows", "class_counts", "features", "fingerprint")}
-    if results.format_version != other.format_version:  # they work it out in different ways
-        del kept["fingerprint"]
-    return kept | {"split": results.split.columns}
-
-
-def _differences(first: Mapping[str, Any], this: Mapping[str, Any], prefix: str = "") -> Iterator[Difference]:
-    for name in dict.fromkeys([*first, *this]):
-        key, before, after = prefix + name, first.get(name), this.get(name)
-        is_section = all(each is None or isinstance(each, Mapping) for each in (before, after))
-        if is_section and (None not in (before, after) or not prefix):
-            yield from _differences(before or {}, after or {}, f"{key}.")
-        elif before != after and not key.startswith(_NO_BEARING):
-            yield Difference(key=key, first=before, this=after)

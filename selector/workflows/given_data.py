@@ -11,8 +11,7 @@ from selector.core.query import URL, Query
 from selector.core.text_files import known_encoding
 from selector.model.description import Description
 from selector.tables.files import Layout
-from selector.tables.locations import files_of
-from selector.tables.reading import Stored, read_table
+from selector.tables.reading import Stored, files_behind, read_table
 from selector.tables.table import Spelling, Table
 
 
@@ -49,9 +48,7 @@ class GivenData:
 
     @property
     def files(self) -> list[Path]:
-        if isinstance(self.where, Query):
-            return list(filter(None, [self.where.filled_in().sqlite_file]))
-        return files_of(self.where)
+        return files_behind(self.where)
 
 
 def _where(data: Sequence[str], query: str | None) -> Stored:

@@ -1,44 +1,30 @@
 """Everything that is settled, and checked, before any fit."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow
 
-from selector.config.candidates import Candidate
 from selector.config.portfolios import MOST_REPEATS, REPEATED_ROWS
-from selector.config.schema import Config, Data
+from selector.config.schema import Config
 from selector.config.source import Source
-from selector.core import limits
-from selector.core.errors import InputError, Key, listing
 from selector.core.folds import Folds
-from selector.core.notices import Note, Notice
-from selector.core.query import Query
+from selector.core.notices import Notice
 from selector.data.checks import Subject, check_costs, run_checks
 from selector.data.classes import Expected, find_classes
 from selector.data.dataset import Dataset, build_dataset
-from selector.data.feature_choice import UNASKED
 from selector.data.folds import holdout_rows, make_folds
 from selector.decision.confidence import require_enough_rows
 from selector.decision.crossfit import slot_problem
-from selector.decision.methods import method_for
-from selector.learners.catalogue import missing_extra
-from selector.learners.encoder_fitting import widest
-from selector.learners.encoding import Encoding
-from selector.learners.user_code import local_modules, root_of
+from selector.learners.user_code import root_of
 from selector.store.tracking import require_mlflow
-from selector.tables.files import Layout
-from selector.tables.locations import files_of
-from selector.tables.reading import Stored, read_table
-from selector.tables.table import Spelling, Table
+from selector.tables.table import Table
 from selector.tables.typed import given_table
-
-if TYPE_CHECKING:
-    from selector.learners.recipe import Recipe, Space
+from selector.workflows.plan_files import holdout_table, input_files, paths_beside, spelling_of, training_table
+from selector.workflows.plan_recipes import Recipes, build_recipes, own_modules, unweighted_notes
 
 
 @dataclass(frozen=True)
@@ -50,7 +36,8 @@ class Plan:
     dataset: Dataset
     holdout: Table | None
     folds: Folds
-    recipes: dict[str, tuple["Recipe", "Space"]]
+    recipes: Recipes
+    modules: dict[str, Path]  # the user's own, with their files
     set_aside: dict[str, str]  # candidate -> why it is not fitted
     notices: tuple[Notice, ...]
     inputs: tuple[Path, ...]  # the files that it reads
@@ -64,7 +51,7 @@ class Plan:
     def own_code(self) -> dict[Path, Path]:
         """The user's top-level modules and packages, each with the folder that it is imported from."""
         found = {}
-        for name, file in _own_modules(self.recipes).items():
+        for name, file in self.modules.items():
             root = root_of(name, file)
             found[root / file.relative_to(root).parts[0]] = root
         return found
@@ -100,7 +87,7 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
     """`data` is a DataFrame that replaces `data.path`."""
     with source.locating():
         require_mlflow(config.mlflow)
-        table = _training_table(source, config) if data is None else given_table(data, spelling_of(config.data))
+        table = training_table(source, config) if data is None else given_table(data, spelling_of(config.data))
         about_reading, table = table.notices, replace(table, notices=())
         target = table.header(config.data.target, ("data", "target"))
         classes, about_classes = find_classes(table, target, Expected.of(config))
@@ -114,19 +101,8 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
         del table
         pyarrow.default_memory_pool().release_unused()  # before workers are forked
 
-        recipes, lacking = {}, {}
-        for name, candidate in config.lineup.items():
-            outside = dataset.outside[name][0] if name in dataset.outside else None
-            method_for(name, config, dataset.problem, outside)  # refuses a tuner that does not suit the problem
-            if name not in config.listed and name not in config.needed and (extra := missing_extra(name)):
-                lacking[name] = f"it needs `pip install {extra}`"
-            elif candidate.kind == "model":
-                recipes[name] = _recipe(name, candidate, dataset, [source.folder, *_paths(source, config.code)])
-        set_aside = _not_monotone(recipes) if dataset.features.has_directions else {}
-        recipes = {name: each for name, each in recipes.items() if name not in set_aside}
-        if set_aside and (not recipes or config.ship in set_aside):
-            name = config.ship if config.ship in set_aside else next(iter(set_aside))
-            raise InputError(f"{name} is {set_aside[str(name)]}. Use logistic or a tree model.", ("data", "monotone"))
+        recipes, set_aside = build_recipes(config, dataset, [source.folder, *paths_beside(source, config.code)])
+        modules = own_modules(recipe for recipe, _ in recipes.values())
         return Plan(
             config=config,
             source=source,
@@ -136,7 +112,8 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
             holdout=holdout,
             folds=folds,
             recipes=recipes,
-            set_aside=set_aside | lacking,
+            modules=modules,
+            set_aside=set_aside,
             notices=(
                 *about_reading,
                 *about_classes,
@@ -144,35 +121,10 @@ def make_plan(source: Source, config: Config, data: Any = None) -> Plan:
                 *about_folds,
                 *checked,
                 *check_costs(dataset.problem, config),
-                *_unweighted(recipes, dataset),
+                *unweighted_notes(recipes, dataset),
             ),
-            inputs=_inputs(source, config, recipes, reads_data=data is None),
+            inputs=(*input_files(source, config, reads_data=data is None), *modules.values()),
         )
-
-
-def spelling_of(data: Data) -> Spelling:
-    return Spelling(data.decimal, data.dates, data.missing, data.labels)
-
-
-def _inputs(
-    source: Source, config: Config, recipes: dict[str, tuple["Recipe", "Space"]], reads_data: bool
-) -> tuple[Path, ...]:
-    data, holdout = _stored(source, config.data), config.validation.holdout
-    if isinstance(data, Query):
-        files = list(filter(None, [data.filled_in().sqlite_file] if reads_data else []))
-    else:
-        files = files_of(data) if reads_data else list(data)
-    return (
-        *(each.path for each in source.layers if each.path),
-        *files,
-        *(files_of(_paths(source, [holdout])) if isinstance(holdout, str) else []),
-        *_own_modules(recipes).values(),
-    )
-
-
-def _own_modules(recipes: dict[str, tuple["Recipe", "Space"]]) -> dict[str, Path]:
-    modules = sorted({module for recipe, _ in recipes.values() for module in recipe.modules})
-    return {name: file for module in modules for name, file in local_modules(module).items()}
 
 
 def _with_default_repeats(config: Config, dataset: Dataset) -> Config:
@@ -184,34 +136,12 @@ def _with_default_repeats(config: Config, dataset: Dataset) -> Config:
     return config.model_copy(update={"validation": validation.model_copy(update={"repeats": repeats})})
 
 
-def _paths(source: Source, paths: Sequence[str]) -> list[Path]:
-    return [source.folder / Path(path).expanduser() for path in paths]
-
-
-def _stored(source: Source, data: Data) -> Stored:
-    return Query(data.sql.url, data.sql.query).relative_to(source.folder) if data.sql else _paths(source, data.paths)
-
-
-def _training_table(source: Source, config: Config) -> Table:
-    data = config.data
-    if not data.paths and not data.sql:
-        raise InputError("this key is required. Name the data file.", ("data", "path"))
-    return _read(_stored(source, data), data, ("data", "sql" if data.sql else "path"))
-
-
-def _read(where: Stored, data: Data, key: Key) -> Table:
-    try:
-        return read_table(where, [data.target], spelling_of(data), Layout(data.sheet, data.header, data.encoding))
-    except InputError as error:
-        raise InputError(str(error), key) from None
-
-
 def _set_aside(source: Source, config: Config, table: Table, dataset: Dataset) -> tuple[Dataset, Table | None]:
     holdout = config.validation.holdout
     if holdout is None:
         return dataset, None
     if isinstance(holdout, str):
-        return dataset, _read(_paths(source, [holdout]), config.data, ("validation", "holdout"))
+        return dataset, holdout_table(source, config.data, holdout)
     held = holdout_rows(dataset, config.validation, holdout)
     kept = dataset.rows.positions[~held]
     # Built again, so that not even a column's type is learnt from the holdout.
@@ -219,45 +149,3 @@ def _set_aside(source: Source, config: Config, table: Table, dataset: Dataset) -
     unlabelled = tuple(notice for notice in dataset.notices if notice.code == "unlabelled_rows")
     training = replace(training, rows=replace(training.rows, positions=kept), notices=unlabelled + training.notices)
     return training, table.take(dataset.rows.positions[held])
-
-
-def _recipe(name: str, candidate: Candidate, dataset: Dataset, folders: Sequence[Path]) -> tuple["Recipe", "Space"]:
-    from selector.learners.recipe import build_recipe, for_columns
-
-    recipe, space = build_recipe(name, candidate, dataset.classes, *folders)
-    features = dataset.features
-    if features.sparse is None and not (features.used if recipe.encoding else features.columns):
-        raise InputError(
-            f"no feature is left to learn from; left out: {listing(dataset.left_out) or 'none'}. Put a column back "
-            "with `data.keep`, or rank only `scores` and `labels`.",
-            ("data",),
-        )
-    if features.sparse is not None and recipe.encoding is None:  # there is no DataFrame; it takes the matrix as it is
-        recipe = replace(recipe, encoding=Encoding("none", impute=False))
-    unasked = [column for column, reason in dataset.left_out.items() if reason in UNASKED]
-    recipe = for_columns(recipe, space, features, unasked, ("candidates", name))
-    width = widest(features, recipe.encoding, dataset.problem.classes) if recipe.encoding else 0
-    if width > limits.ENCODED_WIDTH or width * len(dataset) > limits.ENCODED_CELLS:
-        raise InputError(
-            f"the features encode to {width:,} columns of {len(dataset):,} rows, over the limit of "
-            f"{limits.ENCODED_WIDTH:,} columns or {limits.ENCODED_CELLS:,} cells. Drop some columns.",
-            ("candidates", name),
-        )
-    return recipe, space
-
-
-def _not_monotone(recipes: dict[str, tuple["Recipe", "Space"]]) -> dict[str, str]:
-    from selector.learners.monotone import why_not_monotone
-
-    reasons = {name: why_not_monotone(recipe) for name, (recipe, _) in recipes.items()}
-    return {name: f"set aside, since it cannot be monotone: {why}" for name, why in reasons.items() if why}
-
-
-def _unweighted(recipes: dict[str, tuple["Recipe", "Space"]], dataset: Dataset) -> list[Notice]:
-    if dataset.rows.weights is None or not recipes:
-        return []
-    from selector.learners.recipe import weight_parameter
-
-    names = [name for name, (recipe, _) in recipes.items() if weight_parameter(recipe.parts[-1].source) is None]
-    message = f"{listing(names)} cannot be fitted with row weights. Its calibration, rule and figures do use them."
-    return [Note("unweighted_fit", message)] if names else []

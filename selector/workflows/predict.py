@@ -1,7 +1,5 @@
 """`selector predict`: a file in, a file out, a batch at a time."""
 
-import csv
-import io
 import pickle
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +11,6 @@ from typing import IO
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from selector.core.errors import InputError
@@ -21,13 +18,13 @@ from selector.core.files import whole_file
 from selector.core.notices import Notice
 from selector.model.capacity import Capacity, Claims
 from selector.model.model import Model
-from selector.report.text import FORMULA, spreadsheet_text
 from selector.store.folder import MODEL
 from selector.store.model_file import read_model
 from selector.store.snapshot import take_snapshot
 from selector.tables.formats import parquet as parquet_format
 from selector.tables.reading import read_batches
-from selector.tables.table import Table, as_text, matches
+from selector.tables.table import Table, as_text
+from selector.workflows.decision_files import write_csv, write_parquet
 from selector.workflows.given_data import GivenData
 from selector.workflows.outputs import refuse_overwriting
 
@@ -85,13 +82,11 @@ def predict_batches(
             actions = explained = prediction.decisions.actions
             if capacity:
                 claims = model.claims(prediction, capacity, done)
-                actions, explained = capacity.otherwise(claims), explained.copy()
+                actions, still_open = capacity.otherwise(claims), capacity.contested(claims)
                 # A row that gets a place only later is explained by its cheapest action other than passing.
-                waiting = np.intersect1d(
-                    np.arange(len(table))[capacity.contested(claims)], np.flatnonzero(explained == 0)
-                )
+                waiting, explained = still_open[explained[still_open] == 0], explained.copy()
                 explained[waiting] = 1 + prediction.expected[waiting, 1:].argmin(1)
-                contested.append(claims.take(capacity.contested(claims)))
+                contested.append(claims.take(still_open))
                 if capacity.budget is None:  # only the best `top` so far can still win
                     so_far = Claims.joined(contested)
                     contested[:] = [so_far.take(capacity.contested(so_far))]
@@ -102,7 +97,7 @@ def predict_batches(
     batches = decided()
     if capacity:
         batches = _within_capacity(batches, capacity, contested)
-    (_write_parquet if parquet else _write_csv)((_columns(model, batch) for batch in batches), out)
+    (write_parquet if parquet else write_csv)((_columns(model, batch) for batch in batches), out)
     message = f"Skipped {skipped:,} empty row(s) among the data; use --id to match rows up."
     about_reading += [Notice("empty_rows", message)] if skipped else []
     return [*model.notices, *about_reading, *watch.notices()]
@@ -138,28 +133,3 @@ def _columns(model: Model, batch: _Batch) -> pa.Table:
         batch.actions
     )
     return pa.table({name: as_text(column) for name, column in batch.ids.items()} | columns)
-
-
-def _write_parquet(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
-    import pyarrow.parquet
-
-    first = next(tables)
-    with pyarrow.parquet.ParquetWriter(out, first.schema) as writer:
-        writer.write_table(first)
-        for table in tables:
-            writer.write_table(table)
-
-
-def _write_csv(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
-    for number, table in enumerate(tables):
-        if number == 0:
-            header = io.StringIO()
-            csv.writer(header, lineterminator="\n").writerow(map(spreadsheet_text, table.column_names))
-            out.write(header.getvalue().encode())
-        quoting = "none"
-        for position, field in enumerate(table.schema):
-            if field.type == pa.large_string():
-                text = pc.replace_substring_regex(table[position], FORMULA, r"'\0")
-                table = table.set_column(position, field, text)
-                quoting = "needed" if matches(text, r'[",\r\n]').any() else quoting
-        pyarrow.csv.write_csv(table, out, pyarrow.csv.WriteOptions(include_header=False, quoting_style=quoting))

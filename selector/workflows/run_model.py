@@ -13,7 +13,6 @@ from selector.data.fingerprints import Fingerprints
 from selector.fitting.final import FinalJobs
 from selector.fitting.texts import LearntTexts
 from selector.learners.predictor import Predictor
-from selector.learners.user_code import local_modules
 from selector.model.deciding_fields import deciding_fields
 from selector.model.description import Description, KnownGroups, StoredCandidate
 from selector.model.drift import profile
@@ -32,7 +31,7 @@ def build_model(plan: Plan, standings: Standings, ranking: Ranking, final: Final
         for each in standings.stored
     ]
     members = {name for candidate in stored for name in candidate.members}
-    has_own_code = any(local_modules(module) for job in final.refits.values() for module in job.task.recipe.modules)
+    has_own_code = any(plan.modules.keys() & job.task.recipe.modules for job in final.refits.values())
     predictors = {name: job.outcome.predictor for name, job in final.refits.items()}
     scorers = texts.scorers if any(each.encoder for each in predictors.values()) else {}
     factors, is_by_group = (standings.returning.factors if standings.returning else None), dataset.split.mixed

@@ -1,12 +1,12 @@
 """Decision trees, random forests and extra trees."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
+from selector.core.threads import on_threads
 from selector.learners.portable.form import Form, NotPortable, State, check_children, require, state_of, within
 
 LEAF = -1
@@ -68,11 +68,9 @@ class Forest(Form):
         walkway = self._walkway
         if len(inputs) <= WALKS:
             return self._votes(inputs, walkway)
-        from joblib import cpu_count
-
         parts = np.array_split(inputs, -(-len(inputs) // WALKS))
-        with ThreadPoolExecutor(cpu_count()) as threads:
-            return np.concatenate(list(threads.map(lambda part: self._votes(part, walkway), parts)))
+        walks = len(inputs) * len(self.roots)
+        return np.concatenate(list(on_threads(lambda part: self._votes(part, walkway), parts, walks)))
 
     @cached_property
     def _shares(self) -> np.ndarray:
