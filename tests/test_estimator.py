@@ -44,6 +44,24 @@ def test_uneven_costs_never_guess_the_positive_class(rows):
         CostSelector(COSTS).fit(rows.drop(columns="y"), rows.y)
 
 
+@pytest.mark.parametrize(("n_jobs", "workers"), [(None, 0), (-1, 3), (-2, 2), (np.int64(-3), 1), (-99, 1)])
+def test_a_negative_n_jobs_counts_back_from_the_cores(rows, monkeypatch, n_jobs, workers):
+    monkeypatch.setattr("selector.api.estimator.cpu_count", lambda: 3)
+    fitted = CostSelector(candidates=["naive_bayes"], n_jobs=n_jobs).fit(rows[["a"]], rows.y)
+    assert fitted.results_["config"]["execution"]["workers"] == workers
+
+
+def test_a_random_state_gives_each_fit_its_next_seed(rows):
+    def seed_of(chooser):
+        return chooser.fit(rows[["a"]], rows.y).results_["config"]["validation"]["seed"]
+
+    chooser = CostSelector(candidates=["naive_bayes"], random_state=np.random.RandomState(7))
+    twin = clone(chooser)
+    first = seed_of(chooser)
+    assert seed_of(twin) == first
+    assert seed_of(chooser) != first
+
+
 def test_a_script_with_its_own_class_and_no_main_guard(rows, tmp_path):
     write_job(tmp_path, rows)
     (tmp_path / "script.py").write_text(

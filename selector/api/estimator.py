@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import scipy.sparse
+from joblib import cpu_count
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -50,7 +51,7 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         search: dict[str, Any] | None = None,
         monotone: dict[str, str] | None = None,
         n_jobs: int | None = None,
-        random_state: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
     ) -> None:
         self.costs = costs
         self.positive = positive
@@ -135,9 +136,20 @@ class CostSelector(ClassifierMixin, BaseEstimator):
             "costs": costs,
             "candidates": candidates,
             "threshold": threshold,
-            "validation": {"folds": min(5, max(rows // 2, 2)), "seed": self.random_state} | (self.validation or {}),
-            "execution": {"workers": None if self.n_jobs == -1 else self.n_jobs or 0},
+            "validation": {"folds": min(5, max(rows // 2, 2)), "seed": self._seed()} | (self.validation or {}),
+            "execution": {"workers": self._workers()},
         }
+
+    def _seed(self) -> int | None:
+        if isinstance(self.random_state, np.random.RandomState):
+            return int(self.random_state.randint(np.iinfo(np.int32).max))
+        return self.random_state
+
+    def _workers(self) -> int:
+        """A negative `n_jobs` counts back from the number of cores, as in joblib."""
+        if isinstance(self.n_jobs, int | np.integer) and self.n_jobs < 0:
+            return max(cpu_count() + 1 + int(self.n_jobs), 1)
+        return self.n_jobs or 0
 
     def _table(self, X: Any, reset: bool) -> Table:
         if has_named_columns(X):
