@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from selector.api.arrays import Cut, confusion_metrics, cost_scorer, tune_threshold
     from selector.api.estimator import CostSelector
-    from selector.api.runs import Result, compare, load, run
+    from selector.api.runs import Document, Result, compare, load, run
     from selector.core.errors import InputError, RunError, SelectorWarning
     from selector.core.query import Query
     from selector.model.model import Model
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CostSelector",
     "Cut",
+    "Document",
     "InputError",
     "Model",
     "Query",
@@ -30,7 +31,7 @@ __all__ = [
 
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
-    "api.runs": ("Result", "compare", "load", "run"),
+    "api.runs": ("Document", "Result", "compare", "load", "run"),
     "api.arrays": ("Cut", "confusion_metrics", "cost_scorer", "tune_threshold"),
     "core.errors": ("InputError", "RunError", "SelectorWarning"),
     "core.query": ("Query",),

@@ -46,9 +46,42 @@ def confusion_metrics(
     sample_weight: ArrayLike | None = None,
     columns: Any = None,
 ) -> Json:
-    """The confusion matrix (actual -> predicted -> count) and every figure that follows from it.
+    """Count the confusion matrix of some decisions, and every figure that follows from it.
 
-    `y_pred` may hold the names of actions. `columns` is a table with the columns that formulas in `costs` name.
+    Parameters
+    ----------
+    y_true : array-like of shape (rows,)
+        The actual labels.
+    y_pred : array-like of shape (rows,)
+        The decisions: labels, or the names of actions.
+    costs : dict, optional
+        As `costs` in the config. Without it, every mistake costs 1.
+    positive : label, optional
+        With two classes, the one to flag. It may be left out for 0/1 and true/false labels.
+    beta : float, optional
+        How far F-beta leans towards recall. By default it follows from the costs.
+    average : {"macro", "weighted", "micro"}, default "macro"
+        How precision, recall and F are averaged over more than two classes.
+    sample_weight : array-like of shape (rows,), optional
+        A row of weight 3 counts as three rows.
+    columns : DataFrame, optional
+        A table with the columns that formulas in `costs` name.
+
+    Returns
+    -------
+    dict
+        `confusion` as `{actual: {decided: count}}`, `cost` (for a row), `total_cost`, `savings`, `accuracy`,
+        `precision`, `recall`, `f1`, `f_beta` and more.
+
+    Examples
+    --------
+    >>> from selector import confusion_metrics
+    >>> truth = ["bad", "bad", "good", "good", "good"]
+    >>> decided = ["bad", "good", "bad", "good", "good"]
+    >>> costs = {"false_negative": 5, "false_positive": 1}
+    >>> figures = confusion_metrics(truth, decided, costs, positive="bad")
+    >>> figures["total_cost"], figures["recall"]
+    (6.0, 0.5)
     """
     settings = {"costs": costs, "beta": beta, "average": average, "rank_by": "cost" if costs else "f1"}
     source = open_config(settings)
@@ -171,7 +204,31 @@ def _classes(seen: list[Any], positive: Any, config: Ranked) -> Classes:
 
 
 def cost_scorer(costs: Mapping[str, Any], *, positive: Any = None) -> Callable[..., float]:
-    """A scikit-learn scorer of minus the cost per row, since scikit-learn takes higher to be better."""
+    """Make a scikit-learn scorer from costs, for `cross_val_score`, `GridSearchCV` and the like.
+
+    Parameters
+    ----------
+    costs : dict
+        As `costs` in the config. A scorer sees only labels, so formulas cannot name columns.
+    positive : label, optional
+        With two classes, the one to flag. It may be left out for 0/1 and true/false labels.
+
+    Returns
+    -------
+    callable
+        `scorer(estimator, X, y, sample_weight=None)`. It gives minus the cost for a row, since scikit-learn takes
+        higher to be better.
+
+    Examples
+    --------
+    >>> from selector import cost_scorer
+    >>> from sklearn.dummy import DummyClassifier
+    >>> X, y = [[0], [1], [2], [3]], [0, 0, 0, 1]
+    >>> flags_nobody = DummyClassifier().fit(X, y)
+    >>> scorer = cost_scorer({"false_negative": 6, "false_positive": 1})
+    >>> scorer(flags_nobody, X, y)
+    -1.5
+    """
     from sklearn.metrics import make_scorer
 
     # scikit-learn would turn an error at scoring time into NaN.
@@ -193,7 +250,24 @@ def _mean_cost(
 
 @dataclass(frozen=True)
 class Cut:
-    """Flag rows scoring `threshold` or more: -inf flags all and inf flags nobody."""
+    """A threshold on scores, as `tune_threshold` gives it.
+
+    Parameters
+    ----------
+    threshold : float
+        Flag the rows that score this or more. `-inf` flags every row, and `inf` flags none.
+    total_cost : float
+        What that costs on the rows that it was tuned on.
+    feasible : bool
+        Whether it meets the constraints.
+
+    Examples
+    --------
+    >>> from selector import tune_threshold
+    >>> cut = tune_threshold([0, 0, 1], [0.1, 0.2, 0.8])
+    >>> [score >= cut.threshold for score in (0.2, 0.8)], cut.total_cost, cut.feasible
+    ([False, True], 0.0, True)
+    """
 
     threshold: float
     total_cost: float
@@ -210,11 +284,41 @@ def tune_threshold(
     sample_weight: ArrayLike | None = None,
     **constraints: Any,
 ) -> Cut:
-    """The exact cheapest threshold on these rows; among equals, the one that flags fewest.
+    """Find the exact cheapest threshold on these rows; among equals, the one that flags fewest.
 
-    Each cost is a number, or one for each row. `constraints` are those of the config, such as `min_recall=0.9`.
-    They hold on these rows, or with `confidence` on new ones. If they cannot, the result is the closest rule,
-    with `feasible` false. The cost is optimistic for new rows.
+    The threshold is chosen and judged on the same rows, so its cost is optimistic for new ones.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (rows,)
+        The actual labels, of two classes.
+    scores : array-like of shape (rows,)
+        Higher scores point to the positive class. They need not be probabilities.
+    false_negative : float or array-like of shape (rows,), default 1
+        The cost of a miss.
+    false_positive : float or array-like of shape (rows,), default 1
+        The cost of a false alarm.
+    positive : label, default 1
+        The class to flag.
+    sample_weight : array-like of shape (rows,), optional
+        A row of weight 3 counts as three rows.
+    **constraints
+        The keys of `constraints` in the config, such as `min_recall=0.9`. They hold on these rows or, with
+        `confidence`, on new ones.
+
+    Returns
+    -------
+    Cut
+        The threshold and its cost. If no threshold meets the constraints, it is the closest, with `feasible` false.
+
+    Examples
+    --------
+    >>> from selector import tune_threshold
+    >>> truth, scores = [0, 1, 0, 0, 1], [0.1, 0.3, 0.4, 0.6, 0.9]
+    >>> tune_threshold(truth, scores, false_negative=5).total_cost  # two false alarms
+    2.0
+    >>> tune_threshold(truth, scores, false_negative=5, max_flagged=0.5).total_cost  # one miss
+    5.0
     """
     labels = _labels(y_true, "y_true")
     values, truth = _numbers(scores, "scores", len(labels)), _is_positive(labels, positive).view(np.int8)

@@ -24,15 +24,66 @@ _TARGET, _GROUP, _WEIGHT = "(target)", "(group)", "(weight)"
 
 
 class CostSelector(ClassifierMixin, BaseEstimator):
-    """Cross-validates the candidates, and becomes the one to use, with its decision rule.
+    """A whole run as a scikit-learn classifier: it cross-validates the candidates and becomes the one to use.
 
-    Parameters are the config keys of the same name; `candidates` may also be a list of estimators. Without
-    `costs`, every mistake costs 1. `n_jobs` is the number of worker processes: None fits in this process and
-    -1 uses every core.
+    Most parameters are the config keys of the same name. The examples of its methods continue the one here.
 
-    After `fit`: `classes_`, `best_name_`, `threshold_`, `leaderboard_`, `results_` and `model_`.
-    `predict` follows the costs, so it need not be the most probable class. It gives the names of any
-    actions that are no classes.
+    Parameters
+    ----------
+    costs : dict, optional
+        What each outcome costs. Without it, every mistake costs 1.
+    positive : label, optional
+        With two classes, the one to flag. Unequal costs need it, unless the labels are 0/1 or true/false.
+    candidates : list or dict, optional
+        A list of estimators and built-in names, or a dict as in the config. By default, the portfolio is tried.
+    effort : {"quick", "standard", "thorough"}, default "standard"
+        Which default portfolio is tried.
+    rank_by : {"cost", "f1", "f_beta", "recall", "precision"}, default "cost"
+        What the candidates are ranked and tuned by.
+    beta : float, optional
+        How far F-beta leans towards recall. By default it follows from the costs.
+    average : {"macro", "weighted", "micro"}, default "macro"
+        How precision, recall and F are averaged over more than two classes.
+    validation : dict, optional
+        How the rows are split, such as `{"folds": 10}`.
+    threshold : dict, optional
+        How the decision rule is found, such as `{"tuner": "exact"}`.
+    constraints : dict, optional
+        What the decisions must meet, such as `{"min_recall": 0.9}`.
+    search : dict, optional
+        The settings of hyperparameter searches, such as `{"trials": 20}`.
+    monotone : dict, optional
+        `{column: "increasing" or "decreasing"}`, as `data.monotone` in the config.
+    n_jobs : int, optional
+        The number of worker processes. None fits in this process, -1 uses every core, -2 all but one, and so on.
+    random_state : int or RandomState, optional
+        The seed of the folds and the models. Each fit draws its seed from a `RandomState`. None is the seed 0, so
+        fits repeat by default.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (classes,)
+        The labels, sorted.
+    best_name_ : str
+        The name of the stored candidate.
+    threshold_ : float or None
+        The probability at or above which a row is flagged, where one number says it.
+    leaderboard_ : DataFrame
+        One row for each candidate, best first.
+    results_ : dict
+        Every figure of the run, as in `results.json`.
+    model_ : Model
+        The stored model.
+
+    Examples
+    --------
+    >>> from selector import CostSelector
+    >>> from sklearn.datasets import make_classification
+    >>> X, y = make_classification(300, n_features=5, weights=[0.8], flip_y=0.1, random_state=0)
+    >>> costs = {"false_negative": 5, "false_positive": 1}
+    >>> chooser = CostSelector(costs, candidates=["logistic", "naive_bayes"]).fit(X, y)
+    >>> sorted(chooser.leaderboard_["name"])
+    ['logistic', 'naive_bayes']
     """
 
     def __init__(
@@ -79,7 +130,30 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         return isinstance(self.costs, dict) and "false_negative" in self.costs
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
-        """Rows that share a value in `groups` are never split. A row of `sample_weight` 3 counts as three rows."""
+        """Rank the candidates on these rows, and fit the one to use.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix of shape (rows, features)
+            The features. A table may hold categories, dates, text and gaps.
+        y : array-like of shape (rows,)
+            The labels.
+        groups : array-like of shape (rows,), optional
+            Rows that share a value are never split between folds.
+        sample_weight : array-like of shape (rows,), optional
+            A row of weight 3 counts as three rows.
+
+        Returns
+        -------
+        CostSelector
+            This estimator, fitted.
+
+        Examples
+        --------
+        >>> customers = [row // 3 for row in range(300)]
+        >>> chooser.fit(X, y, groups=customers).classes_.tolist()
+        [0, 1]
+        """
         if y is None:
             raise InputError("CostSelector requires y to be passed, but the target y is None.")
         table = self._table(X, reset=True)
@@ -166,12 +240,46 @@ class CostSelector(ClassifierMixin, BaseEstimator):
         return given_table(as_frame(X).set_axis(names, axis=1), Spelling())
 
     def predict(self, X: Any) -> np.ndarray:
+        """Decide each row by the costs, which need not give the likeliest class.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix of shape (rows, features)
+            New rows, with the columns that `fit` had.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            For each row a label, or the name of an action that is no class.
+
+        Examples
+        --------
+        >>> flagged = chooser.predict(X) == 1
+        >>> bool((flagged == (chooser.predict_proba(X)[:, 1] >= chooser.threshold_)).all())
+        True
+        """
         check_is_fitted(self, "model_")
         decided = self.model_.predict(self._table(X, reset=False))
         return decided.astype(self.classes_.dtype) if self.model_.description.actions.are_classes else decided
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Calibrated probabilities, in the order of `classes_`."""
+        """Give each row's calibrated probabilities.
+
+        Parameters
+        ----------
+        X : DataFrame, array or sparse matrix of shape (rows, features)
+            New rows, with the columns that `fit` had.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            The columns are in the order of `classes_`.
+
+        Examples
+        --------
+        >>> chooser.predict_proba(X[:3]).shape
+        (3, 2)
+        """
         check_is_fitted(self, "model_")
         order = [self.model_.class_index(label) for label in self.classes_.tolist()]
         return self.model_.predict_proba(self._table(X, reset=False))[:, order]

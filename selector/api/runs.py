@@ -27,7 +27,25 @@ if TYPE_CHECKING:
 
 
 class Result:
-    """A finished run."""
+    """A finished run, as `run`, `load` and `Result.retune` give it. You do not make one yourself.
+
+    Printing it gives the verdict, and a notebook shows its report. The examples of its members continue the one here.
+
+    Examples
+    --------
+    >>> import selector
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, -1]]
+    >>> rows = rows.assign(target=rows["target"].map({0: "malignant", 1: "benign"}))
+    >>> config = {
+    ...     "data": {"target": "target", "positive": "malignant"},
+    ...     "costs": {"false_negative": 5, "false_positive": 1},
+    ...     "candidates": {"logistic": {}},
+    ... }
+    >>> result = selector.run(config, rows)
+    >>> print(result)
+    Use logistic, flagging each row where the chance that target is “malignant” is ...
+    """
 
     def __init__(self, finished: Finished) -> None:
         self._finished, self._results = finished, finished.results
@@ -45,34 +63,129 @@ class Result:
 
     @cached_property
     def results(self) -> Json:
-        """The content of results.json."""
+        """Every figure of the run.
+
+        Returns
+        -------
+        dict
+            The content of `results.json`.
+
+        Examples
+        --------
+        >>> estimate = result.results["estimate"]
+        >>> estimate["low"] < estimate["cost"] < estimate["high"]
+        True
+        """
         return as_json(self._results)
 
     @property
     def winner(self) -> str:
+        """The first candidate of the ranking.
+
+        Returns
+        -------
+        str
+            Its name. The stored model may be another candidate, which `model.name` names.
+
+        Examples
+        --------
+        >>> result.winner
+        'logistic'
+        """
         return self._results.winner
 
     @property
     def leaderboard(self) -> pd.DataFrame:
-        """One row for each candidate, best first."""
+        """The ranking as a table.
+
+        Returns
+        -------
+        DataFrame
+            One row for each candidate, best first, with the columns of `leaderboard.csv`.
+
+        Examples
+        --------
+        >>> result.leaderboard[["rank", "name"]]
+           rank      name
+        0     1  logistic
+        """
         return pd.DataFrame(leaderboard_rows(self._results))
 
     @cached_property
     def out_of_fold(self) -> pd.DataFrame:
-        """The winner on each held-out row: row (counted from 0), repeat, fold, truth, p_<class>, decision, cost."""
+        """The winner's decision on each row while that row was held out.
+
+        Returns
+        -------
+        DataFrame
+            The columns are `row` (counted from 0), `repeat`, `fold`, `truth`, `p_<class>`, `decision` and `cost`.
+
+        Examples
+        --------
+        >>> held_out = result.out_of_fold
+        >>> missed = held_out.query("truth == 'malignant' and decision == 'benign'")
+        >>> set(missed["cost"].tolist())
+        {5.0}
+        """
         return self._finished.out_of_fold()
 
     @cached_property
     def model(self) -> "Model":
-        """The candidate that `shipped` names in the results, refitted on all training rows."""
+        """The stored model, which decides new rows.
+
+        Returns
+        -------
+        Model
+            The candidate that `shipped` names in the results, refitted on all training rows.
+
+        Examples
+        --------
+        >>> result.model
+        <selector.Model 'logistic' for 'target'>
+        """
         return self._finished.model()
 
     def report(self, format: Format = "html") -> str:
+        """Render the report.
+
+        Parameters
+        ----------
+        format : {"html", "md", "csv", "json"}, default "html"
+            `"csv"` gives the leaderboard, and `"json"` the results.
+
+        Returns
+        -------
+        str
+            The text of the report.
+
+        Examples
+        --------
+        >>> "Use logistic" in result.report("md")
+        True
+        """
         return render(self._results, format)
 
     def evaluate(self, data: Any, by: str | Sequence[str] | None = None) -> "Document":
-        """The unchanged model on new labelled rows: a DataFrame, or the path of a file. `by` names columns to break
-        the figures down by.
+        """Judge the stored model, unchanged, on new labelled rows, as `selector evaluate` does.
+
+        Parameters
+        ----------
+        data : DataFrame, str, path or Query
+            Rows with the target column, in any form that a `Model` takes.
+        by : str or sequence of str, optional
+            Columns by which to break the figures down. By default they are those of the run's `report.by`.
+
+        Returns
+        -------
+        Document
+            The `cost` with its `interval`, the `promised` cost, the confusion matrix, drift and `warnings`.
+
+        Examples
+        --------
+        >>> earlier, later = rows.iloc[::2], rows.iloc[1::2]
+        >>> found = selector.run(config, earlier).evaluate(later, by="mean texture")
+        >>> found["rows"], len(found["segments"]["mean texture"])
+        (284, 5)
         """
         from selector.model.evaluation import evaluate
 
@@ -82,9 +195,27 @@ class Result:
     def retune(
         self, overrides: Sequence[str] = (), data: Any = None, out: str | PathLike[str] | None = None
     ) -> "Result":
-        """The same fitted model under new costs or constraints, given as KEY=VALUE texts.
+        """Give the same fitted model new costs or constraints, as `selector retune` does.
 
-        With `data`, recent labelled rows, the calibration and the rule come from those.
+        Parameters
+        ----------
+        overrides : sequence of str, optional
+            `KEY=VALUE` texts that are laid over the config, as with `--set`.
+        data : DataFrame, str, path or Query, optional
+            Recent labelled rows. The calibration and the rule then come from these.
+        out : str or path, optional
+            The new run folder. Without it, nothing is written.
+
+        Returns
+        -------
+        Result
+            A new run. This one stays as it is.
+
+        Examples
+        --------
+        >>> dearer = result.retune(["costs.false_negative=20"])
+        >>> dearer.model.threshold < result.model.threshold
+        True
         """
         from selector.workflows.retune import retune
 
@@ -94,7 +225,25 @@ class Result:
 
 
 class Document(dict[str, Any]):
-    """The JSON of an evaluation or a comparison. It shows as a page in a notebook."""
+    """What `Result.evaluate` and `compare` give: a dict of the command's JSON, which a notebook shows as a page.
+
+    You do not make one yourself. The example of its method continues the one here.
+
+    Examples
+    --------
+    >>> import selector
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, -1]]
+    >>> rows = rows.assign(target=rows["target"].map({0: "malignant", 1: "benign"}))
+    >>> config = {
+    ...     "data": {"target": "target", "positive": "malignant"},
+    ...     "costs": {"false_negative": 5, "false_positive": 1},
+    ...     "candidates": {"logistic": {}},
+    ... }
+    >>> found = selector.run(config, rows.iloc[::2]).evaluate(rows.iloc[1::2])
+    >>> found["name"], found["rows"]
+    ('logistic', 284)
+    """
 
     def __init__(self, found: Evaluation | Comparison) -> None:
         super().__init__(as_json(found))
@@ -104,7 +253,18 @@ class Document(dict[str, Any]):
         return _framed(self.report())
 
     def report(self) -> str:
-        """The page, as HTML."""
+        """Render the page that the command's `--out` writes.
+
+        Returns
+        -------
+        str
+            A whole HTML file.
+
+        Examples
+        --------
+        >>> "Have the rows changed?" in found.report()
+        True
+        """
         return page_of(self._found)
 
 
@@ -122,10 +282,45 @@ def _listed(texts: Sequence[str]) -> Sequence[str]:
 def run(
     config: ConfigLike, data: Any = None, out: str | PathLike[str] | None = None, overrides: Sequence[str] = ()
 ) -> Result:
-    """Runs a config, given as a path or a dict.
+    """Cross-validate the candidates, rank them and fit the one to use, as `selector run` does.
 
-    `data` is a DataFrame that replaces `data.path`. Nothing is written unless `out` names a run folder.
-    `overrides` are KEY=VALUE texts, as for `--set`. Raises `InputError` for a wrong config or table.
+    Parameters
+    ----------
+    config : str, path or dict
+        A YAML file, or a dict with the same keys. In a dict, a `model` or a `step` may be an object.
+    data : DataFrame, optional
+        A pandas, Polars or Arrow table that takes the place of `data.path`.
+    out : str or path, optional
+        The run folder. Without it, nothing is written.
+    overrides : sequence of str, optional
+        `KEY=VALUE` texts that are laid over the config, as with `--set`.
+
+    Returns
+    -------
+    Result
+        The figures, the report and the stored model.
+
+    Raises
+    ------
+    InputError
+        If the config or the table is wrong.
+    RunError
+        If the run cannot finish, as when every candidate fails.
+
+    Examples
+    --------
+    >>> import selector
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, -1]]
+    >>> rows = rows.assign(target=rows["target"].map({0: "malignant", 1: "benign"}))
+    >>> config = {
+    ...     "data": {"target": "target", "positive": "malignant"},
+    ...     "costs": {"false_negative": 5, "false_positive": 1},
+    ...     "candidates": {"logistic": {}},
+    ... }
+    >>> result = selector.run(config, rows, overrides=["costs.false_negative=10"])
+    >>> result.winner
+    'logistic'
     """
     source = open_config(config, _listed(overrides))
     from selector.workflows.plan import make_plan
@@ -138,15 +333,67 @@ def run(
 
 
 def load(path: str | PathLike[str], trust: Iterable[str] = ()) -> Result:
-    """Opens a run folder as it is now; a later run into it does not change the result.
+    """Open a run folder as it is now. A later run into the same folder does not change the result.
 
-    `trust` names your own classes in the model, such as 'my_models.Scorer'.
+    Parameters
+    ----------
+    path : str or path
+        The folder of a finished run.
+    trust : iterable of str, optional
+        Your own classes in the stored model, such as `"my_models.Scorer"`. Trusting a class lets its code run.
+
+    Returns
+    -------
+    Result
+        The run that the folder holds.
+
+    Examples
+    --------
+    >>> import selector
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, -1]]
+    >>> rows = rows.assign(target=rows["target"].map({0: "malignant", 1: "benign"}))
+    >>> config = {
+    ...     "data": {"target": "target", "positive": "malignant"},
+    ...     "costs": {"false_negative": 5, "false_positive": 1},
+    ...     "candidates": {"logistic": {}},
+    ... }
+    >>> result = selector.run(config, rows, out="runs/cancer")
+    >>> selector.load("runs/cancer").model.threshold == result.model.threshold
+    True
     """
     return Result(open_run(Path(path).absolute(), (trust,) if isinstance(trust, str) else tuple(trust)))
 
 
 def compare(*runs: Result | str | PathLike[str] | Sequence[Result | str | PathLike[str]]) -> Document:
-    """What differs between finished runs or their folders, and what that did. Each is compared with the first."""
+    """Show what differs between runs, and what that did, as `selector compare` does.
+
+    Parameters
+    ----------
+    *runs : Result, str or path
+        Two or more results or run folders, or one list of them. Each is compared with the first.
+
+    Returns
+    -------
+    Document
+        Under `"runs"`, one entry for each run, with its `cost` and its `difference` from the first.
+
+    Examples
+    --------
+    >>> import selector
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, -1]]
+    >>> rows = rows.assign(target=rows["target"].map({0: "malignant", 1: "benign"}))
+    >>> config = {
+    ...     "data": {"target": "target", "positive": "malignant"},
+    ...     "costs": {"false_negative": 5, "false_positive": 1},
+    ...     "candidates": {"logistic": {}},
+    ... }
+    >>> result = selector.run(config, rows)
+    >>> careless = result.retune(["costs.false_negative=0.5"])
+    >>> selector.compare(result, careless)["runs"][1]["difference"] > 0  # under the first run's costs
+    True
+    """
     from selector.workflows import compare as workflow
 
     given = [run for each in runs for run in ([each] if isinstance(each, Result | str | PathLike) else each)]

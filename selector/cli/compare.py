@@ -11,7 +11,7 @@ from selector.cli.options import AsJson
 def compare(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders. The first is the base.")],
     as_json: AsJson = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page, or JSON if it ends so.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, or a .json file.")] = None,
 ) -> None:
     """Show what differs between runs, and what that did."""
     from selector.report import terminal

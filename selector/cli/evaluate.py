@@ -31,7 +31,7 @@ def evaluate(
         list[str] | None, typer.Option(metavar="COLUMN", help="Break the figures down by this column.")
     ] = None,
     as_json: AsJson = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page, or JSON if it ends so.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, or a .json file.")] = None,
     require: Require = None,
     strict: Strict = False,
     trust: Trust = None,

@@ -14,7 +14,8 @@ from selector.cli.options import (
 def report(
     folder: RunFolder,
     format: Annotated[
-        Literal["html", "md", "csv", "json"] | None, typer.Option(help="[default: by --out, or md]")
+        Literal["html", "md", "csv", "json"] | None,
+        typer.Option(help="The format. By default it follows the ending of --out, or else is md."),
     ] = None,
     out: OutFile = None,
 ) -> None:

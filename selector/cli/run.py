@@ -22,8 +22,8 @@ def run(
         Path | None,
         typer.Option(
             metavar="DIR",
-            help="The run folder; with several configs, the folder of theirs. [default: runs/NAME, or a folder beside "
-            "it under --set]",
+            help="The run folder; with several configs, the folder of theirs. By default it is runs/NAME, or "
+            "under --set a folder beside that.",
         ),
     ] = None,
     overrides: Overrides = None,

@@ -9,7 +9,9 @@ from selector.cli.options import AsJson, Overrides
 
 
 def score(
-    file: Annotated[Path, typer.Argument(metavar="FILE")], overrides: Overrides = None, as_json: AsJson = False
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A YAML file with `costs` and `matrices`.")],
+    overrides: Overrides = None,
+    as_json: AsJson = False,
 ) -> None:
     """Rank ready-made confusion matrices."""
     from selector.config.matrices import ScoreConfig

@@ -15,7 +15,9 @@ from selector.core.formulas import Formula, parse_formula, times_column
 
 class ColumnAmount(Section):
     column: Name
+    """The column that holds each row's amount."""
     times: Number = 1.0
+    """A factor on that amount."""
 
 
 def _checked(formula: str) -> str:

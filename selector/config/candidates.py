@@ -17,8 +17,10 @@ Cutoff = Annotated[
 
 class Threshold(Section):
     tuner: Tuner = "optuna"
+    """`optuna` tunes the rule on a smoothed objective. `exact` takes the raw optimum, for two actions. `formula` takes
+    the lowest expected cost with no tuning, and allows no constraints."""
     fixed: Cutoff | None = None
-    """A cut-off on the uncalibrated score, or a grade, used as it is."""
+    """With two classes, a cut-off on the uncalibrated score, or a grade, that is used as it is."""
 
     @model_validator(mode="after")
     def _one_way(self) -> Self:
@@ -31,8 +33,11 @@ class Range(Section):
     """Whole numbers if both ends are written as whole numbers."""
 
     low: int | float
+    """The lowest value to try."""
     high: int | float
+    """The highest value to try."""
     log: bool = False
+    """Whether values are drawn on a logarithmic scale."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -61,7 +66,9 @@ class Step(Section):
     step: Any
     """The import path of a transformer, feature selector or imbalanced-learn sampler."""
     params: dict[str, Any] = {}
+    """The parameters of that step."""
     search: dict[str, Dimension] = {}
+    """`{parameter: range or list}`: the parameters of that step to search."""
 
 
 _KEYS_BY_KIND = {
@@ -74,23 +81,33 @@ _KEYS_BY_KIND = {
 
 class Candidate(Section):
     model: Any = None
-    """A built-in name or an import path. Defaults to the candidate's name."""
+    """A built-in name, or the import path of a scikit-learn-compatible classifier. By default it is the candidate's
+    name."""
     params: dict[str, Any] = {}
+    """Parameters for the estimator. The others keep the library's defaults, apart from the seed, threads, verbosity and
+    limits on iterations."""
     search: Space | None = None
+    """`auto`, or `{parameter: range or list}`, to search for hyperparameters."""
     steps: tuple[Step, ...] = ()
+    """A list of transformers, feature selectors and samplers. They are fitted inside each fold, after the encoding."""
     weights: Literal["none", "balanced", "costs"] = "none"
+    """How rows are weighted in the fit: alike, so that the classes are `balanced`, or each by its regret (`costs`)."""
     preprocess: bool = True
-    """false hands the model the DataFrame as read."""
+    """`false` hands the model the DataFrame as it was read, with an empty string for a blank text. New rows get
+    training's types and spellings."""
     blend: Names | None = None
+    """Two or more other candidates to combine. None of them may be a blend."""
     scores: ScoreColumns | None = None
-    """The column of scores made elsewhere, or a column for each class."""
+    """A column of scores made elsewhere, or `{class: column}`. They need not be probabilities."""
     higher_is: Name | None = None
-    """The class that a high score points to. Defaults to the positive class."""
+    """The class that high scores point to, by default the positive one. A score at or above a `fixed` cut-off gives
+    that class."""
     grades: Names = ()
     """The values of a column of ordered grades, from the lowest score to the highest. Letters need no list."""
     labels: Name | None = None
-    """The column of decisions made elsewhere: classes, or the names of actions."""
+    """A column of decisions made elsewhere, as classes or actions. They are scored as given."""
     threshold: Threshold | None = None
+    """Takes the place of the top-level `threshold` for this candidate."""
 
     @property
     def kind(self) -> str:

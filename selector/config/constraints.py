@@ -8,7 +8,7 @@ from pydantic import Discriminator, Field, Tag, create_model
 from selector.config.amounts import Amount, as_costs
 from selector.config.fields import Count, Name, Section, Share, shape
 from selector.core.actions import Actions
-from selector.core.constraints import KINDS, Constraint
+from selector.core.constraints import KINDS, Constraint, Kind
 from selector.core.costs import Costs
 from selector.core.errors import InputError
 from selector.core.labels import Classes
@@ -22,19 +22,30 @@ class Budget(Section):
     per_row: Count | None = None
     """The most that may be spent, for each row scored. Without it, only `predict --budget` uses the prices."""
     prices: dict[Name, Amount] = Field(min_length=1)
-    """Action -> what it takes from the budget. The others are free."""
+    """`{action: price}`: what each action takes from the budget. The others are free."""
 
 
 class _Settings(Section):
     confidence: Annotated[float, Field(ge=0.5, le=0.9999)] | None = None
     """The chance with which each constraint must hold on new data."""
     budget: Budget | None = None
+    """A limit on the money that is spent on actions."""
 
 
 _FORMS: dict[str, Any] = {"positive": Share, "class": ShareByClass, "action": dict[Name, Share]}
-_KEYS: dict[str, Any] = {
-    name: (_FORMS[kind.subject] | None, None) for name, kind in KINDS.items() if kind.subject != "money"
+_SUBJECTS = {
+    "positive": ", with two classes.",
+    "class": " of the positive class, or `{class: value}`.",
+    "action": " of all rows that an action may get, as `{action: share}`.",
 }
+
+
+def _key_for(kind: Kind) -> tuple[Any, Any]:
+    description = f"The {'lowest' if kind.at_least else 'highest'} {kind.words}{_SUBJECTS[kind.subject]}"
+    return _FORMS[kind.subject] | None, Field(default=None, description=description)
+
+
+_KEYS: dict[str, Any] = {name: _key_for(kind) for name, kind in KINDS.items() if kind.subject != "money"}
 
 if TYPE_CHECKING:
     Constraints = _Settings  # a type checker cannot follow a class that is made at run time

@@ -29,29 +29,32 @@ Prevalence = Annotated[
 
 class ClassCosts(Section):
     default: Amount | None = None
-    """For every mistake on this class that is not listed."""
+    """The cost of every mistake on this class that is not listed."""
     predicted: dict[Name, Amount] = {}
+    """`{predicted class: cost}`."""
 
 
 class CostsConfig(Section):
     assumptions: dict[Name, Number] = Field(default={}, max_length=limits.ASSUMPTIONS)
-    """Named figures for formulas. The results say how much each one matters."""
+    """`{name: number}`: figures that formulas can name. The results say how much each one matters."""
     false_negative: Amount | None = None
     """The cost of missing a positive."""
     false_positive: Amount | None = None
     """The cost of a false alarm."""
     true_positive: Amount | None = None
+    """The cost of flagging a positive, by default 0."""
     true_negative: Amount | None = None
+    """The cost of passing a negative, by default 0."""
     review: Amount | None = None
-    """The cost of handing a row to a person, who then decides it correctly."""
+    """The cost of handing a row to a person, who then decides it correctly. It adds the action `review`."""
     prevalence: Prevalence | None = None
-    """The positives' share in production, or {class: share}, if the data was sampled at other rates."""
+    """The positives' share in production, or `{class: share}`, if the data was sampled at other rates."""
     default: Amount | None = None
-    """For every mistake not listed under `actual`, or every class that an action leaves out."""
+    """The cost of every mistake that is not listed under `actual`, or of every class that an action leaves out."""
     actual: dict[Name, ClassCosts] = {}
-    """Actual class -> predicted class -> cost."""
+    """Costs by the names of the classes: first the actual class, then the predicted one."""
     actions: dict[Name, ActionCosts] = Field(default={}, max_length=limits.ACTIONS)
-    """Action -> actual class -> cost, where the choice is not between the classes."""
+    """`{action: {actual class: cost}}`, where the choice is not between the classes."""
 
     @property
     def binary(self) -> bool:

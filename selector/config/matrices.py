@@ -35,3 +35,4 @@ class ScoreConfig(Ranked):
     positive: Name | None = None
     """Which of two named classes is the positive one."""
     matrices: dict[Name, Counts] = Field(min_length=1, max_length=limits.CANDIDATES)
+    """`{name: matrix}`. A matrix is `{tp, fp, fn, tn}`, or `{actual: {CLASS: {predicted: {CLASS: count}}}}`."""

@@ -32,35 +32,45 @@ class Sql(Section):
     url: str = Field(repr=False)
     """A SQLAlchemy URL. `${NAME}` in it is read from the environment."""
     query: str
+    """The SELECT statement that gives the rows."""
 
 
 class Data(Section):
     path: Paths | None = None
     """A file, a folder, a pattern such as parts/*.csv, or a list of these, relative to the config file."""
     sql: Sql | None = None
-    """A database to read instead."""
+    """A database to read instead of `path`."""
     target: Name
+    """The column that holds the labels."""
     positive: Name | None = None
-    """The class to flag. May be left out only for 0/1 and true/false labels."""
+    """With two classes, the one to flag. It may be left out only for 0/1 and true/false labels."""
     drop: Names = ()
+    """Columns that are not to be features."""
     keep: Names = ()
-    """Columns to use as features although they would be left out."""
+    """Columns to use as features although they would be left out, as ids and leaks are."""
     types: dict[Name, Kind] = {}
+    """`{column: type}`, to overrule the type that selector infers. The types are `number`, `category`, `date`, `text`
+    and `exact`, which is a category in which case matters."""
     missing: Names = ()
-    """Further words that mean 'no value', in the target too."""
+    """Further words or numbers that mean 'no value', in every column and in the target."""
     decimal: Decimal | None = None
+    """The decimal mark, where the file leaves it open."""
     dates: DateOrder | None = None
+    """The order of the parts of a date, where the file leaves it open."""
     sheet: Name | None = None
+    """The sheet of a spreadsheet, where several hold the target."""
     header: Header | None = None
-    """false if the first row is data, or the names for such a file. true if the names look like data."""
+    """For a file with no header, `false` or a list of names. `true` insists on a header whose names look like data."""
     encoding: Annotated[str, AfterValidator(known_encoding)] | None = None
-    """Of text that is not UTF-8, UTF-16 or Windows-1252, such as cp1251."""
+    """The encoding of text that is not UTF-8, UTF-16 or Windows-1252, such as `cp1251`."""
     weight: Name | None = None
     """A column of row weights: a row of weight 3 counts as three rows."""
     monotone: dict[Name, Literal["increasing", "decreasing"]] = {}
-    """Column -> the only way in which the positive class's probability may move as the column rises."""
+    """`{column: increasing or decreasing}`: the only way in which the positive class's probability may move as the
+    column rises."""
     labels: dict[Name, Name] = {}
-    """A label as it is written -> the class that it means."""
+    """`{label as written: class}`, to respell or merge labels. It also applies to a candidate's `labels`, and in
+    `evaluate`."""
 
     @property
     def paths(self) -> tuple[str, ...]:
@@ -79,13 +89,20 @@ class Data(Section):
 
 class Validation(Section):
     folds: Annotated[int, Field(ge=2, le=limits.FOLDS), Whole] = 5
+    """The number of folds. They are stratified, so each has about the same share of every class."""
     repeats: Annotated[int, Field(ge=1, le=limits.REPEATS), Whole] = 1
+    """How many times the rows are dealt into folds. Counts are then means over the repeats. If you list no candidates,
+    small data gets up to 3."""
     seed: Annotated[int, Field(ge=0, lt=2**31), Whole] = 0
+    """The seed of the folds and the models."""
     group: Name | None = None
-    """Rows that share a value are never split. `none` overrules a group that selector would choose."""
+    """A column whose rows are never split if they share a value. `none` overrules a group that selector would
+    choose."""
     time: Name | None = None
-    """Each block of time is judged only by what came before. `none` overrules a time that selector would choose."""
+    """A column of dates, numbers or periods such as `2024-Q3`. Each block of time is judged only by what came before.
+    `none` overrules a time that selector would choose."""
     fold: Name | None = None
+    """A column that gives your own fold for each row."""
     holdout: (
         Annotated[
             Annotated[OpenShare, Tag("<share>")] | Annotated[str, Tag("<path>")],
@@ -93,7 +110,8 @@ class Validation(Section):
         ]
         | None
     ) = None
-    """A share of the rows, or a file, that only the final model sees."""
+    """A share of the rows (the latest, under `time`), or a file. Only the final model is judged on it, and it never
+    affects the ranking."""
 
     @property
     def named(self) -> dict[str, str]:
@@ -119,39 +137,48 @@ class Validation(Section):
 
 class Search(Section):
     trials: Annotated[int, Field(ge=1, le=limits.TRIALS), Whole] = 50
+    """The number of trials for each candidate that is searched."""
     timeout: Positive | None = None
     """Seconds after which no new trial starts. All searches of a run start together, and share this time."""
     guide: Literal["smoothed", "raw", "log_loss"] = "smoothed"
-    """What trials are compared by: the ranking metric, smoothed or raw, or log loss."""
+    """What trials are compared by: the ranking metric, `smoothed` or `raw`, with the threshold tuned in each trial, or
+    `log_loss`."""
     parallel: Annotated[int, Field(ge=1, le=limits.WORKERS), Whole] = 4
-    """Trials under way at once. Changes which points are tried; the number of workers does not."""
+    """The trials under way at once. Raise it on a cluster. It changes which points are tried, whereas the number of
+    workers does not."""
 
 
 class Mlflow(Section):
     uri: str | None = Field(default=None, repr=False)
-    """The tracking server or database. `${NAME}` in it is read from the environment. Left out: MLflow's own setting."""
+    """The tracking server or database. `${NAME}` in it is read from the environment. If it is left out, MLflow's own
+    setting is used."""
     experiment: Name = "selector"
+    """The experiment to log to."""
 
 
 class Report(Section):
     by: Annotated[Names, Field(max_length=limits.SEGMENT_COLUMNS)] = ()
     """Columns by which the stored model's figures are broken down. They need not be features."""
     unit: Name | None = None
+    """The unit of the costs, such as `EUR`."""
     volume: Positive | None = None
-    """Rows decided in each period."""
+    """The number of rows that you decide in each period."""
     per: Name | None = None
+    """The name of that period, such as `month`."""
 
 
 class Execution(Section):
     workers: Annotated[int, Field(ge=0, le=limits.WORKERS), Whole] | None = None
-    """Worker processes. Defaults to the number of cores; 0 fits in the calling process."""
+    """The number of worker processes, by default one for each core. 0 fits in the calling process, with no protection
+    from crashes. An estimator's own `n_jobs` runs in threads."""
     fit_timeout: Positive | None = None
+    """Seconds after which one fit is stopped, and its candidate or trial fails."""
     time_limit: Positive | None = None
     """Seconds for the whole run. Candidates that cannot finish are dropped, and searches end early."""
     drop_hopeless: bool | None = None
     """Whether a candidate that is far behind on one large fold is dropped. By default, only the portfolio's are."""
     scheduler: str | None = None
-    """The address of a Dask scheduler."""
+    """The address of a Dask scheduler, whose workers then make the fold fits."""
 
     @model_validator(mode="after")
     def _timeout_needs_workers(self) -> Self:
@@ -166,9 +193,15 @@ class Ranked(Section):
     extends: str | None = None
     """Another config, over whose keys these are laid."""
     costs: CostsConfig | None = None
+    """What each outcome costs. It may be left out when ranking by anything but cost, and every mistake then costs 1."""
     rank_by: Literal["cost", "f1", "f_beta", "recall", "precision"] = "cost"
+    """What the candidates are ranked and tuned by. `recall` and `precision` need a constraint that opposes them, and
+    `costs.review` needs `cost`."""
     beta: Annotated[Positive, Field(le=1e6)] | None = None
+    """How far F-beta leans towards recall. By default it is the square root of a miss's regret over a false alarm's,
+    and 1 with more than two classes."""
     average: Literal["macro", "weighted", "micro"] = "macro"
+    """How precision, recall and F are averaged over more than two classes."""
 
     @model_validator(mode="after")
     def _costs_suit_metric(self) -> Self:
@@ -189,23 +222,33 @@ class Ranked(Section):
 
 class Config(Ranked):
     data: Data
+    """Where the rows are, and how to read them."""
     candidates: dict[Name, CandidateOrSwitch] = Field(default={}, max_length=limits.CANDIDATES)
-    """Left out: the default portfolio. `defaults: true` adds that portfolio to your own."""
+    """`{name: candidate}`: what is to be ranked. If it is left out, the default portfolio is. `defaults: true` adds
+    that portfolio to your own."""
     effort: Effort = "standard"
     """Which default portfolio is tried."""
     incumbent: Name | None = None
-    """The candidate in use today; the headline becomes the saving against it."""
+    """The candidate in use today. The headline becomes the saving against it."""
     ship: Name | None = None
-    """The candidate to store. Left out: the portfolio's blend unless another is clearly better, or else the winner."""
+    """The candidate to store, whatever the ranking says. By default it is the portfolio's blend unless another is
+    clearly better, and without that blend the winner."""
     validation: Validation = Field(default_factory=Validation)
+    """How the rows are split for cross-validation."""
     threshold: Threshold = Field(default_factory=Threshold)
+    """How the decision rule is found."""
     constraints: Constraints = Field(default_factory=Constraints)
+    """Floors, capacities and a budget that the decisions must meet."""
     search: Search = Field(default_factory=Search)
+    """The settings of hyperparameter searches."""
     report: Report = Field(default_factory=Report)
+    """The units and segments of the report."""
     execution: Execution = Field(default_factory=Execution)
+    """Workers and limits on time."""
     code: Names = ()
     """Further folders that hold your own modules. That of the config is always looked in first."""
     mlflow: Mlflow | None = None
+    """Logs the run to MLflow."""
 
     @property
     def listed(self) -> dict[str, Candidate]:

@@ -9,7 +9,24 @@ Key = tuple[str | int, ...]
 
 
 class InputError(ValueError):
-    """The user's input is wrong. `key` is the config entry at fault, if one is."""
+    """The input is wrong: a config, a table or an argument. It is a `ValueError`.
+
+    Parameters
+    ----------
+    message : str
+        What is wrong, and how to fix it. Any password in a URL is hidden.
+    key : tuple, optional
+        The config entry at fault, while the message does not yet name it.
+
+    Examples
+    --------
+    >>> import selector
+    >>> try:
+    ...     selector.run({"cost": {}})
+    ... except selector.InputError as error:
+    ...     print(error)
+    config: cost: unknown key 'cost'. Did you mean 'costs'?
+    """
 
     def __init__(self, message: str, key: Key = ()) -> None:
         super().__init__(without_passwords(message))
@@ -17,11 +34,42 @@ class InputError(ValueError):
 
 
 class RunError(RuntimeError):
-    """The input was fine, but the job could not be finished."""
+    """The input was fine, but the job could not be finished. It is a `RuntimeError`.
+
+    Examples
+    --------
+    >>> import selector
+    >>> from sklearn.datasets import make_classification
+    >>> from sklearn.naive_bayes import MultinomialNB  # it refuses negative numbers
+    >>> X, y = make_classification(random_state=0)
+    >>> try:
+    ...     selector.CostSelector(candidates=[MultinomialNB()]).fit(X, y)
+    ... except selector.RunError as error:
+    ...     print(error)
+    every candidate failed...
+    """
 
 
 class SelectorWarning(UserWarning):
-    """How a warning that the command would print reaches a caller in Python. `code` names its kind."""
+    """How a warning that the command would print reaches a caller in Python. It is a `UserWarning`.
+
+    Parameters
+    ----------
+    message : str
+        What was found.
+    code : str, optional
+        The kind of warning, such as `"drift"`. It is kept as the attribute `code`.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> import selector
+    >>> with warnings.catch_warnings(record=True) as caught:
+    ...     warnings.simplefilter("always", selector.SelectorWarning)
+    ...     figures = selector.confusion_metrics(["Bad", "bad", "good"], ["bad", "bad", "good"], positive="bad")
+    >>> caught[0].message.code
+    'merged_spellings'
+    """
 
     def __init__(self, message: str, code: str = "") -> None:
         super().__init__(message)

@@ -16,7 +16,34 @@ _PASSWORD = re.compile(r"([^:]+://[^:/]*:)(.*)(@[^@]*)")
 
 @dataclass(frozen=True)
 class Query:
-    """Rows in a database: a SQLAlchemy URL, in which `${NAME}` is read from the environment, and a SELECT."""
+    """Rows in a database, to give to a model in place of a table. It needs the extra `sql` or `postgresql`.
+
+    Parameters
+    ----------
+    url : str
+        A SQLAlchemy URL. `${NAME}` in it is read from the environment.
+    query : str
+        The SELECT statement that gives the rows.
+
+    Examples
+    --------
+    >>> import sqlite3
+    >>> import selector
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, -1]]
+    >>> rows = rows.assign(target=rows["target"].map({0: "malignant", 1: "benign"}))
+    >>> config = {
+    ...     "data": {"target": "target", "positive": "malignant"},
+    ...     "costs": {"false_negative": 5, "false_positive": 1},
+    ...     "candidates": {"logistic": {}},
+    ... }
+    >>> model = selector.run(config, rows).model
+    >>> database = sqlite3.connect("clinic.db")
+    >>> _ = rows.to_sql("samples", database)
+    >>> database.close()
+    >>> len(model.decide(selector.Query("sqlite:///clinic.db", "select * from samples limit 3")))
+    3
+    """
 
     url: str
     query: str

@@ -45,11 +45,27 @@ class Prediction:
 
 
 class Model:
-    """A fitted classifier with its calibration and decision rule.
+    """A fitted classifier with its calibration and decision rule, as `Result.model` gives it.
 
-    Methods take a pandas, Polars or Arrow table, a dict or Series of one row, one or more paths, or a `Query`.
-    Columns match by name; others are ignored.
-    What `selector predict` would warn of is issued as a `SelectorWarning`.
+    Its methods take `rows` as a pandas, Polars or Arrow table, a dict or Series of one row, one or more paths, or a
+    `Query`. Columns match by name, and others are ignored. What `selector predict` would warn of is issued as a
+    `SelectorWarning`. The examples of its members continue the one here.
+
+    Examples
+    --------
+    >>> import selector
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> rows = load_breast_cancer(as_frame=True).frame.iloc[:, [0, 1, -1]]
+    >>> rows = rows.assign(target=rows["target"].map({0: "malignant", 1: "benign"}))
+    >>> config = {
+    ...     "data": {"target": "target", "positive": "malignant"},
+    ...     "costs": {"false_negative": 5, "false_positive": 1},
+    ...     "candidates": {"logistic": {}},
+    ... }
+    >>> model = selector.run(config, rows).model
+    >>> new = {"mean radius": [9.5, 21.0], "mean texture": [14.0, 25.0]}
+    >>> model.predict(new).tolist()
+    ['benign', 'malignant']
     """
 
     def __init__(
@@ -64,32 +80,118 @@ class Model:
 
     @property
     def name(self) -> str:
+        """The candidate that this model is.
+
+        Returns
+        -------
+        str
+            Its name in the ranking.
+
+        Examples
+        --------
+        >>> model.name
+        'logistic'
+        """
         return self.description.shipped.name
 
     @property
     def classes(self) -> tuple[Label, ...]:
-        """The labels, in the order of `predict_proba`'s columns. With two, the positive one is last."""
+        """The labels, in the order of `predict_proba`'s columns.
+
+        Returns
+        -------
+        tuple
+            With two classes, the positive one is last.
+
+        Examples
+        --------
+        >>> model.classes
+        ('benign', 'malignant')
+        """
         return self.description.labels
 
     @property
     def threshold(self) -> float | None:
-        """Rows are flagged at or above this calibrated probability; None where no single number says it."""
+        """The calibrated probability at or above which a row is flagged.
+
+        Returns
+        -------
+        float or None
+            None where no single number says it, as with several actions or costs that differ from row to row.
+
+        Examples
+        --------
+        >>> 0 < model.threshold < 0.5  # since a miss costs more than a false alarm
+        True
+        """
         return self.description.shipped.policy.threshold
 
     def predict(self, rows: Any) -> np.ndarray:
-        """The label decided for each row, 'review', or the name of an action."""
+        """Decide each row by the stored rule.
+
+        Parameters
+        ----------
+        rows : table, dict, path or Query
+            The rows to decide.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            For each row a label, `"review"` or the name of an action. It need not be the likeliest class.
+
+        Examples
+        --------
+        >>> model.predict({"mean radius": 21.0, "mean texture": 25.0}).tolist()
+        ['malignant']
+        """
         return self.description.action_labels()[self._apply_and_warn(self.table(rows)).decisions.actions]
 
     def predict_proba(self, rows: Any) -> np.ndarray:
-        """Calibrated probabilities, shaped (rows, classes)."""
+        """Give each row's calibrated probabilities.
+
+        Parameters
+        ----------
+        rows : table, dict, path or Query
+            The rows to score.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            The columns are in the order of `classes`.
+
+        Examples
+        --------
+        >>> model.predict_proba(new).round(1).tolist()
+        [[1.0, 0.0], [0.0, 1.0]]
+        """
         return self._apply_and_warn(self.table(rows)).decisions.probabilities
 
     def decide(self, rows: Any, top: int | None = None, budget: float | None = None, reasons: int = 0) -> pd.DataFrame:
-        """What `selector predict` writes.
+        """Give the table that `selector predict` writes.
 
-        With `top`, only the `top` flags or reviews that save most are kept. With `budget`, at most that much is spent
-        on these rows, at the prices of `constraints.budget`, where it saves most. With `reasons`, `reason_1` and so on
-        name the columns that pushed each flagged row most.
+        Parameters
+        ----------
+        rows : table, dict, path or Query
+            The rows to decide.
+        top : int, optional
+            Keep only so many flags or reviews: those that save most.
+        budget : float, optional
+            Spend at most this on these rows, at the prices of `constraints.budget`, where it saves most.
+        reasons : int, default 0
+            Name so many of the columns that pushed each flagged row most.
+
+        Returns
+        -------
+        DataFrame
+            `decision`, `p_<class>`, `expected_cost`, with two classes the `expected_saving` of flagging, and any
+            reasons from `reason_1` on. It has the index of `rows`.
+
+        Examples
+        --------
+        >>> model.decide(new, reasons=1)["reason_1"].tolist()
+        ['', 'mean radius = 21.0']
+        >>> int((model.decide(rows, top=10)["decision"] == "malignant").sum())
+        10
         """
         table, capacity = self.table(rows), self.capacity(top, budget)
         prediction = self._apply_and_warn(table)
