@@ -24,7 +24,8 @@ from selector.core.problem import Problem
 from selector.workflows.plan import make_plan
 
 ROOT = Path(__file__).parent.parent
-COMMAND = [sys.executable, "-W", "error::DeprecationWarning", "-W", "error::FutureWarning", "-m", "selector"]
+WARNINGS = ["-Werror::DeprecationWarning", "-Werror::FutureWarning", "-Wignore:'click.:DeprecationWarning"]
+COMMAND = [sys.executable, *WARNINGS, "-m", "selector"]
 COSTS = {"false_negative": 5, "false_positive": 1}
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from selector.data.dependence.entities import CONSTANT, Counts
 from selector.data.dependence.statistics import indicators, merged_classes, persistence
 from selector.tables.features import Features
+from selector.tables.text_dtype import TEXT
 
 MOST_COMPARED = 40  # columns
 COMPARED_ROWS = 20_000
@@ -28,7 +29,7 @@ def _column_hashes(features: Features) -> Iterator[np.ndarray]:
         yield _scrambled(np.array(sums, np.uint64))[texts.codes]
     if features.frame is not None:  # a model that takes the DataFrame sees these too
         text = (features.frame[column.name] for column in features.columns if column.kind == "unused")
-        yield from (pd.util.hash_array(each.astype("str").to_numpy(object)) for each in text)
+        yield from (pd.util.hash_array(each.astype(TEXT).to_numpy(object)) for each in text)
 
 
 def _scrambled(bits: np.ndarray) -> np.ndarray:

@@ -20,7 +20,7 @@ def respelled(table: Table, name: str) -> Table:
     if not table.spelling.labels:
         return table
     written, meant = Classes(tuple(table.spelling.labels)), list(table.spelling.labels.values())
-    codes, values = pd.factorize(table.column(name).array, use_na_sentinel=False)
+    codes, values = table.column(name).array.factorize(use_na_sentinel=False)
     found = [(value, written.index(value)) for value in values.tolist()]
     labels = np.array([value if index is None else meant[index] for value, index in found], object)
     return replace(

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import selector.learners
+from selector.core.array_files import write_arrays
 from selector.core.files import whole_file, write_whole
 from selector.core.record import ShuffledScores
 from selector.core.versions import FITTING_LIBRARIES, versions
@@ -138,4 +139,4 @@ class Cache:
         if outcome.shuffled:
             arrays |= {"shuffled_rows": outcome.shuffled.rows, "shuffled_scores": outcome.shuffled.scores}
         with whole_file(self._own.folds / f"{key}.npz") as file:
-            np.savez(file, allow_pickle=False, **arrays)
+            write_arrays(file, arrays)

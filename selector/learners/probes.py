@@ -12,6 +12,7 @@ import pandas as pd
 
 from selector.learners.predictor import Predictor
 from selector.tables.features import Features
+from selector.tables.text_dtype import TEXT
 
 ROWS = 32
 TOLERANCE = 1e-5
@@ -84,7 +85,7 @@ def made_up_rows(features: Features) -> Features:
         elif (
             column.kind in ("text", "unused")
             and written.dtype.kind == "O"
-            and written.head(1000).astype(str).nunique() > 1
+            and written.head(1000).astype(TEXT).nunique() > 1
         ):
             cells = _made_up_text(written, rng)
         frame[column.name] = cells

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from selector.core.array_files import write_arrays
 from selector.core.checksums import checksum, sealed, unsealed
 from selector.core.documents import as_json, from_json
 from selector.learners.archive.files import Archive
@@ -62,7 +63,7 @@ def pack(fit: FinalFit) -> Files:
 def stored_files(stored: StoredFit) -> Files:
     files = {}
     if stored.arrays:
-        np.savez_compressed(buffer := io.BytesIO(), allow_pickle=False, **stored.arrays)
+        write_arrays(buffer := io.BytesIO(), stored.arrays, compressed=True)
         files[ARRAYS] = buffer.getvalue()
     if stored.archive is not None:
         files[ARCHIVE] = stored.archive

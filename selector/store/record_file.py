@@ -9,6 +9,7 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from selector.core.array_files import write_arrays
 from selector.core.documents import Params, as_json, from_json
 from selector.core.folds import Fold, Folds
 from selector.core.labels import Classes, Label
@@ -65,7 +66,7 @@ def write_record(record: Record, file: IO[bytes]) -> None:
         for member, each in enumerate(by_member.values()):
             arrays |= {f"shuffled_rows.{fold}.{member}": each.rows, f"shuffled_scores.{fold}.{member}": each.scores}
     arrays["index"] = np.frombuffer(json.dumps(as_json(_index(record))).encode(), np.uint8)
-    np.savez(file, allow_pickle=False, **arrays)
+    write_arrays(file, arrays)
 
 
 def _index(record: Record) -> _Index:

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from selector.tables.table import Table, as_text, matches
+from selector.tables.text_dtype import text_for_arrow
 
 FEWEST_VALUES = 12  # with fewer, such as 36 months and 60 months, a category serves better
 _NUMBER = r"[-+(]?\d[\d.,' ]*\)?"
@@ -52,5 +53,6 @@ class Affixes:
 def without_affixes(table: Table, name: str, affixes: Affixes | None) -> Table:
     if affixes is None or table.column(name).dtype.kind in "biuf":
         return table
-    bare = affixes.stripped(as_text(table.column(name))).to_pandas().set_axis(table.frame.index)
+    bare = affixes.stripped(as_text(table.column(name))).to_pandas(types_mapper=text_for_arrow)
+    bare = bare.set_axis(table.frame.index)
     return replace(table, frame=table.frame.assign(**{table.header(name): bare}))

@@ -26,7 +26,7 @@ class Spellings:
     @classmethod
     def of(cls, table: Table, name: str) -> "Spellings":
         try:
-            codes, values = pd.factorize(table.column(name).array, use_na_sentinel=False)
+            codes, values = table.column(name).array.factorize(use_na_sentinel=False)
         except TypeError:
             raise InputError(
                 f"{table.cell(name, 0)}, but a cell must hold one number, word or date. Drop the column."

@@ -8,6 +8,7 @@ import pandas as pd
 from selector.core.labels import Label
 from selector.tables.features import Column, Features
 from selector.tables.table import GIVEN, Table, is_text
+from selector.tables.text_dtype import TEXT, USUAL_TEXT
 
 
 def remember_spellings(features: Features, table: Table) -> Features:
@@ -38,7 +39,10 @@ def _tidied(table: Table, column: Column) -> pd.Series:
     values = table.column(column.name).reset_index(drop=True)
     if table.origin != GIVEN and values.dtype == "Int64" and values.hasnans:
         return values.astype(float)  # as pandas reads a file; few estimators take its own kind of blank
-    return values.str.strip().replace("", np.nan) if values.dtype == "str" else values
+    if values.dtype != TEXT:
+        return values
+    trimmed = values.str.strip()
+    return trimmed.mask(trimmed == "").astype(USUAL_TEXT)
 
 
 def _as_label(value: object, column: Column) -> Label | None:
@@ -52,7 +56,7 @@ def _as_label(value: object, column: Column) -> Label | None:
 def _as_in_training(column: Column, table: Table, block: np.ndarray | None) -> pd.Series:
     values = _tidied(table, column)
     if column.kind == "text":
-        return values.astype("str").fillna("")  # scikit-learn's vectorisers refuse any other blank
+        return values.astype(TEXT).fillna("").astype(USUAL_TEXT)  # scikit-learn's vectorisers refuse any other blank
     if block is None:
         return values
     if column.first_part and column.dtype.startswith("timedelta"):
@@ -66,7 +70,7 @@ def _as_in_training(column: Column, table: Table, block: np.ndarray | None) -> p
     known = [np.nan if value is None else value for value in column.written]
     spelled = pd.Series(np.array([*known, np.nan], dtype=object)[codes], dtype=object)
     if column.kind == "category":
-        unseen = values.astype("str") if any(isinstance(value, str) for value in known) else values
+        unseen = values.astype(TEXT) if any(isinstance(value, str) for value in known) else values
         spelled = spelled.mask(codes < 0, unseen.astype(object))
     if column.dtype == "category":
         levels = pd.Index([value for value in column.written if value is not None])

@@ -21,6 +21,7 @@ from selector.tables.numbers import parse_numbers
 from selector.tables.screening import ID_LIKE, NESTED, reason_to_leave_out, varies
 from selector.tables.spans import Span
 from selector.tables.table import Table, as_text, is_text, matches
+from selector.tables.text_dtype import TEXT
 from selector.tables.texts import Texts, could_be_text, is_free_text
 from selector.tables.typed import first_value
 
@@ -167,7 +168,7 @@ def _remarks(table: Table, name: str, strays: np.ndarray) -> tuple[str, ...]:
 def _counted_words(table: Table, name: str, rows: np.ndarray) -> dict[str, int]:
     if not len(rows):
         return {}
-    counts = table.column(name).iloc[rows].astype("str").value_counts()
+    counts = table.column(name).iloc[rows].astype(TEXT).value_counts()
     return counts.groupby(counts.index.map(plain), sort=False).sum().to_dict()
 
 

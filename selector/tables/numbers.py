@@ -12,6 +12,7 @@ from selector.core.labels import plain
 from selector.tables.decimal_marks import choose_readings, points_are_decimal
 from selector.tables.spans import Span
 from selector.tables.table import Table, as_chunks, as_text, is_text, matches, unmistakable
+from selector.tables.text_dtype import TEXT
 
 ERRORS = frozenset(["#n/a", "#div/0!", "#value!", "#num!", "#null!", "#ref!", "#name?"])
 INFINITIES = frozenset(["inf", "-inf", "+inf", "infinity", "-infinity"])
@@ -96,7 +97,7 @@ def _with_numbers_spelled_out(column: pd.Series, label_values: Mapping[str, floa
         number = label_values.get(cell, cell) if isinstance(cell, str) else cell
         return unmistakable(number)
 
-    return column.map(spelled, na_action="ignore").astype("str")
+    return column.map(spelled, na_action="ignore").astype(TEXT)
 
 
 def _floats(cells: pa.Array | pa.ChunkedArray) -> np.ndarray:

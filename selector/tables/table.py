@@ -14,6 +14,7 @@ from selector.core import limits
 from selector.core.errors import InputError, Key, listing, suggestion
 from selector.core.labels import plain
 from selector.core.notices import Notice
+from selector.tables.text_dtype import TEXT
 
 GIVEN = "the data"  # the origin of rows that were passed in Python
 # Numbers that only make sense with one decimal mark (D); T is the other mark.
@@ -153,7 +154,7 @@ def is_text(column: pd.Series) -> bool:
 
 def as_chunks(column: pd.Series) -> pa.Array | pa.ChunkedArray:
     """Any column as Arrow strings, with '' for no value. Text from a file is not copied."""
-    text = pa.array(column.astype("str"), pa.large_string())
+    text = pa.array(column.astype(TEXT), pa.large_string())
     return text.fill_null("") if text.null_count else text
 
 

@@ -9,6 +9,7 @@ from selector.core.errors import InputError
 from selector.core.labels import plain
 from selector.tables.numbers import NO_VALUE, parse_numbers
 from selector.tables.table import Table
+from selector.tables.text_dtype import TEXT
 
 MOST_ROWS = 6  # as in total, average and count
 MOST_COLUMNS = 60
@@ -47,7 +48,7 @@ def closing_notes(table: Table) -> int:
 
 def _is_usual_text(table: Table) -> bool:
     """Whether the first column holds sentences anyway."""
-    head = table.frame.iloc[: min(GLANCE, len(table) - 1), 0].astype("str").fillna("")
+    head = table.frame.iloc[: min(GLANCE, len(table) - 1), 0].astype(TEXT).fillna("")
     return bool(head.str.strip().str.count(" ").median() >= 2)
 
 
@@ -65,7 +66,7 @@ def closing_totals(table: Table, is_whole: bool) -> int:
 
 
 def _cells(table: Table, row: int) -> list[str]:
-    return [plain(cell) for cell in table.frame.iloc[row : row + 1, :MOST_COLUMNS].astype("str").fillna("").iloc[0]]
+    return [plain(cell) for cell in table.frame.iloc[row : row + 1, :MOST_COLUMNS].astype(TEXT).fillna("").iloc[0]]
 
 
 def _is_named(table: Table, row: int) -> bool:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from selector.core.errors import InputError
 from selector.tables.table import GIVEN, Spelling, Table, header_names, unmistakable
+from selector.tables.text_dtype import TEXT, text_for_arrow, with_text_dtype
 
 _UNNAMED_INDEX = "__index_level_"
 
@@ -75,7 +76,7 @@ def with_value_labels(table: Table, labels: Mapping[str, Mapping[Any, str]]) -> 
     for name, by_value in labels.items():
         codes, values = pd.factorize(frame[name])
         shown = [by_value.get(value, unmistakable(value).removesuffix(".0")) for value in values.tolist()]
-        frame[name] = pd.array([*shown, None], "str")[codes]
+        frame[name] = pd.array([*shown, None], TEXT)[codes]
     numbers = {name: {label: value for value, label in by_value.items()} for name, by_value in labels.items()}
     return replace(table, frame=frame, label_values=numbers)
 
@@ -86,7 +87,7 @@ def frame_of_arrow(table: pa.Table, first_row: int = 0) -> pd.DataFrame:
     while any(pa.types.is_struct(kind) for kind in table.schema.types):
         table = table.flatten()
     table = pa.Table.from_arrays([_plain_type(column) for column in table.columns], table.column_names)
-    frame = table.to_pandas(date_as_object=False, split_blocks=True)
+    frame = table.to_pandas(date_as_object=False, split_blocks=True, types_mapper=text_for_arrow)
     for position, column in enumerate(table.columns):
         if column.null_count and pa.types.is_integer(column.type):  # as floats, long ids would lose digits
             gaps = column.is_null().to_numpy()
@@ -118,8 +119,16 @@ def _plain_type(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return text if (pc.max(pc.binary_length(text)).as_py() or 0) > 18 else column.cast(pa.int64())
     if pa.types.is_dictionary(kind):  # Polars' differ from those that pandas takes
         values = pa.large_string() if pa.types.is_string_view(kind.value_type) else kind.value_type
-        return column.cast(pa.dictionary(pa.int32(), values, kind.ordered))
+        plain = pa.dictionary(pa.int32(), values, kind.ordered)
+        return pa.chunked_array([_as_dictionary(chunk, plain) for chunk in column.chunks], plain)
     return column
+
+
+def _as_dictionary(chunk: pa.DictionaryArray, kind: pa.DictionaryType) -> pa.DictionaryArray:
+    levels = chunk.dictionary
+    if levels.type != kind.value_type:  # pyarrow 17 cannot cast string views
+        levels = pa.array(levels.to_pylist(), kind.value_type)
+    return pa.DictionaryArray.from_arrays(chunk.indices.cast(kind.index_type), levels, ordered=kind.ordered)
 
 
 def _ready(frame: pd.DataFrame, origin: str) -> pd.DataFrame:
@@ -130,7 +139,7 @@ def _ready(frame: pd.DataFrame, origin: str) -> pd.DataFrame:
         if dtype == np.dtype(object) and isinstance(first_value(frame[name]), bytes | memoryview):
             frame = frame.copy(deep=False)
             frame[name] = frame[name].map(_bytes_as_text, na_action="ignore")
-    return frame
+    return with_text_dtype(frame)
 
 
 def first_value(column: pd.Series) -> object:

@@ -83,7 +83,8 @@ def test_score_metrics_with_many_classes():
     truth, scores = rng.integers(4, size=200), rng.dirichlet(np.ones(4), 200)
     found = vars(score_figures(scores, scores, problem(truth, costs=Costs(zero_one(4)))))
     assert found["roc_auc"] == pytest.approx(metrics.roc_auc_score(truth, scores, multi_class="ovr"))
-    assert found["brier"] == pytest.approx(metrics.brier_score_loss(truth, scores))
+    by_class = [metrics.brier_score_loss(truth == label, scores[:, label]) for label in range(4)]
+    assert found["brier"] == pytest.approx(sum(by_class))
 
 
 def test_a_reviewed_row_costs_the_review_and_is_then_right():

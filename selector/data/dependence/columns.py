@@ -15,6 +15,7 @@ from selector.tables.kinds import likely_kind
 from selector.tables.numbers import NO_VALUE, parse_numbers
 from selector.tables.periods import period_numbers
 from selector.tables.table import Table
+from selector.tables.text_dtype import TEXT
 
 _HEAD = 200
 
@@ -69,7 +70,7 @@ def _read_key(table: Table, name: str) -> Iterator[Key]:
                 yield Key(name, kind, parse_numbers(table, name)[0], is_feature=False)
         elif kind == "category":
             codes, levels = pd.factorize(table.column(name))
-            blank = np.append(pd.Index(levels).astype(str).str.strip().str.lower().isin(NO_VALUE), True)
+            blank = np.append(pd.Index(levels).astype(TEXT).str.strip().str.lower().isin(NO_VALUE), True)
             yield Key(name, kind, np.where(blank[codes], np.nan, codes), is_feature=False)
     except (InputError, TypeError):
         return

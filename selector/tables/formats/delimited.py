@@ -17,6 +17,7 @@ from selector.tables.files import TableFile, whole_lines
 from selector.tables.header import HEAD_ROWS, Header, Rows, find_header, is_few, read_header, spill_notice
 from selector.tables.spaced import find_spacing, with_tabs
 from selector.tables.table import Table, header_names, too_many_columns
+from selector.tables.text_dtype import text_for_arrow
 from selector.tables.threads import read_ahead
 from selector.tables.totals import MOST_ROWS, may_close_table
 
@@ -101,7 +102,7 @@ def _frame(groups: list[RowGroup], names: list[str]) -> pd.DataFrame:
     table = parts[0]
     if len(parts) > 1:
         table = pa.concat_tables(parts).take(np.argsort(np.concatenate([group.numbers for group in groups])))
-    return table.to_pandas()
+    return table.to_pandas(types_mapper=text_for_arrow)
 
 
 def _at_width(cells: pa.Table, names: list[str]) -> pa.Table:

@@ -10,6 +10,7 @@ import pandas as pd
 from selector.core.text_files import decode
 from selector.tables.files import BATCH_ROWS, NotText, TableFile
 from selector.tables.table import Table
+from selector.tables.text_dtype import TEXT
 from selector.tables.typed import first_value, numbered, with_whole_numbers
 
 _TRANSPORT = b"HEADER RECORD"
@@ -57,5 +58,5 @@ def _tidied(frame: pd.DataFrame, file: TableFile) -> pd.DataFrame:
             codes, values = pd.factorize(column)
             if (text := decode(b"\0".join([*values, b""]), file.layout.encodings)) is None:
                 raise NotText
-            frame[name] = pd.array(text.split("\0"), "str")[codes]  # a blank's code is -1, and the last text is ''
+            frame[name] = pd.array(text.split("\0"), TEXT)[codes]  # a blank's code is -1, and the last text is ''
     return with_whole_numbers(frame)

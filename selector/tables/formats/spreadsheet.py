@@ -15,6 +15,7 @@ from selector.tables.files import TableFile
 from selector.tables.formulas import formula_columns
 from selector.tables.header import HEAD_ROWS, Header, find_header, is_few, read_header, spill_notice
 from selector.tables.table import Table, header_names
+from selector.tables.text_dtype import with_text_dtype
 from selector.tables.typed import with_whole_numbers
 
 NAME, SUFFIXES, IS_TEXT = "a spreadsheet", (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), False
@@ -88,7 +89,7 @@ def _cells(rows: list[list[Any]], header: Header, origin: str) -> Table:
 
 
 def _typed(table: Table, header: Header, path: Path, sheet: str) -> Table:
-    frame = with_whole_numbers(table.frame.infer_objects()).reset_index(drop=True)
+    frame = with_whole_numbers(with_text_dtype(table.frame).infer_objects()).reset_index(drop=True)
     # A program that writes formulas stores a blank or a 0 for each, until a spreadsheet program works them out.
     suspects = [name for name, column in frame.items() if len(column) and (column.isna() | (column == 0)).all()]
     positions = {name: position for position, name in enumerate(header_names(header.names, table.origin))}

@@ -1,0 +1,27 @@
+"""The one dtype in which tables hold text, whichever pandas is installed.
+
+Never write `astype(str)` or "str" for it: before pandas 3 they turn a blank into the word "nan".
+"""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+# Arrow strings with NaN for no value. It is pandas 3's `str`, which pandas 2.2 knows by another name.
+TEXT = pd.StringDtype("pyarrow_numpy") if pd.__version__.startswith("2.2.") else pd.StringDtype("pyarrow", np.nan)
+# What this pandas gives text unasked, and so what the user's own estimators expect.
+USUAL_TEXT = pd.Series([""]).dtype
+# The `types_mapper` of Arrow's `to_pandas`, which may otherwise make a Python object of each cell.
+text_for_arrow = {pa.string(): TEXT, pa.large_string(): TEXT}.get
+
+
+def with_text_dtype(frame: pd.DataFrame) -> pd.DataFrame:
+    """Columns of Python strings become TEXT. Those that mix strings with other values stay as they are."""
+    objects = [name for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]
+    names = [name for name in objects if pd.api.types.infer_dtype(frame[name]) == "string"]
+    if not names:
+        return frame
+    frame = frame.copy(deep=False)
+    for name in names:
+        frame[name] = frame[name].astype(TEXT)
+    return frame
