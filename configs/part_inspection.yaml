@@ -1,6 +1,6 @@
 # A part passes, is reworked or is scrapped. An inspector, who is always right, can look at one part in twenty.
 data:
-  path: data/parts.csv
+  path: ../selector/example/parts.csv
   target: state
 costs:
   assumptions: {field_failure: 400}

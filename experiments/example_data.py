@@ -1,4 +1,4 @@
-"""Writes the made-up tables of the examples in configs/: python -m experiments.example_data"""
+"""Writes the made-up tables of the examples: python -m experiments.example_data"""
 
 from pathlib import Path
 
@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, softmax
 
-FOLDER = Path(__file__).parent.parent / "configs" / "data"
+ROOT = Path(__file__).parent.parent
+FOLDER = ROOT / "configs" / "data"
+IN_PACKAGE = ROOT / "selector" / "example"  # for `selector init --example`
 
 
 def payments(rng, size):
@@ -57,5 +59,6 @@ def parts(rng, size):
 
 
 if __name__ == "__main__":
-    for make in (payments, subscribers, parts):
-        make(np.random.default_rng(0), 3500).to_csv(FOLDER / f"{make.__name__}.csv", index=False)
+    for make, folder in ((payments, FOLDER), (subscribers, FOLDER), (parts, IN_PACKAGE)):
+        make(np.random.default_rng(0), 3500).to_csv(folder / f"{make.__name__}.csv", index=False)
+    parts(np.random.default_rng(1), 300).drop(columns="state").to_csv(IN_PACKAGE / "new_parts.csv", index=False)

@@ -7,10 +7,9 @@ import typer
 
 ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="A YAML config.")]
 RunFolder = Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a finished run.")]
-Data = Annotated[
-    list[str],
-    typer.Argument(metavar="DATA...", help="Files, a folder, a pattern, - for standard input, or a database URL."),
-]
+_ABOUT_DATA = "Files, a folder, a pattern, - for standard input, or a database URL."
+Data = Annotated[list[str], typer.Argument(metavar="DATA...", help=_ABOUT_DATA)]
+OptionalData = Annotated[list[str] | None, typer.Argument(metavar="[DATA...]", help=_ABOUT_DATA)]
 Query = Annotated[str | None, typer.Option(metavar="SQL", help="The rows to read, if DATA is a database URL.")]
 OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")]
 Overrides = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a config key.")]

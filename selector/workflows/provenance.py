@@ -1,6 +1,5 @@
 """When and how a run was made, and how to make it again."""
 
-import shlex
 import shutil
 import subprocess
 import time
@@ -14,6 +13,7 @@ from selector.config.writing import PASSWORD_VARIABLE
 from selector.core.errors import listing
 from selector.core.passwords import VARIABLE, without_passwords
 from selector.core.results.run import Provenance
+from selector.core.shell import shell_line
 from selector.store.folder import CONFIG
 
 ROWS_FILE = "rows.parquet"
@@ -23,7 +23,7 @@ def command_line(*words: object, overrides: Sequence[str] = (), out: Path | None
     """With absolute paths, so that it runs from anywhere."""
     options = [part for text in overrides for part in ("--set", without_passwords(text, PASSWORD_VARIABLE))]
     everything = ["selector", *words, *options, *(["--out", out] if out else [])]
-    return shlex.join(str(word.absolute() if isinstance(word, Path) else word) for word in everything)
+    return shell_line(*(word.absolute() if isinstance(word, Path) else word for word in everything))
 
 
 def provenance(source: Source, command: str, out: Path | None, repeat: str | None, needs: Sequence[str]) -> Provenance:

@@ -181,16 +181,16 @@ QUICK = [
 @pytest.mark.parametrize(
     ("example", "data", "limit", "says"),
     [
-        ("card_fraud", "payments", ["--top", 50], "The limit on “verify” binds"),
-        ("retention", "subscribers", ["--budget", 1000], "The budget binds"),
-        ("part_inspection", "parts", ["--top", 50], "The limit on “review” binds"),
+        ("card_fraud", "configs/data/payments", ["--top", 50], "The limit on “verify” binds"),
+        ("retention", "configs/data/subscribers", ["--budget", 1000], "The budget binds"),
+        ("part_inspection", "selector/example/parts", ["--top", 50], "The limit on “review” binds"),
     ],
 )
 def test_the_examples(tmp_path, example, data, limit, says):
     results = command_json("run", ROOT / f"configs/{example}.yaml", "--out", "out", "--strict", *QUICK, cwd=tmp_path)
     assert results["estimate"]["savings"] > 0.2
     assert says in (tmp_path / "out/report.html").read_text()
-    path = ROOT / f"configs/data/{data}.csv"
+    path = ROOT / f"{data}.csv"
     decided = pd.read_csv(io.StringIO(command("predict", "out", path, *limit, cwd=tmp_path).stdout)).decision
     if example == "retention":
         prices = np.select([decided == "call", decided == "discount"], [4, 0.25 * pd.read_csv(path).monthly_fee])
