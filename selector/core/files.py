@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from selector.core.errors import RunError
+from selector.core.paths import unused_path
 
 PARTIAL = ".partial"
 
@@ -28,11 +29,29 @@ def whole_file(path: Path, like: Path | None = None) -> Iterator[IO[bytes]]:
                 if (like or target).is_file():
                     shutil.copymode(like or target, partial)  # before the content, which may be private
                 yield file
-            partial.replace(target)
+            _replace(partial, target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise RunError(f"cannot write {path} ({error.strerror or error}). What was there before is intact.") from None
+
+
+def _replace(partial: Path, target: Path) -> None:
+    """Windows refuses while another program has the target open. The work is then kept beside it."""
+    try:
+        partial.replace(target)
+    except PermissionError as error:
+        if not target.is_file():
+            raise
+        kept = partial.replace(unused_path(target.with_stem(f"{target.stem}-new")))
+        raise RunError(
+            f"{in_use(target, error)} It is unchanged, and the new content is in {kept}. Use that file, or close "
+            f"{target.name} and run the command again."
+        ) from None
+
+
+def in_use(path: Path, error: OSError) -> str:
+    return f"cannot replace {path} ({error.strerror or error}). It may be open in a spreadsheet or another program."
 
 
 def write_whole(path: Path, content: bytes) -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import IO
 
 from selector.core.errors import InputError, RunError, listing
-from selector.core.files import PARTIAL, whole_file, write_whole
+from selector.core.files import PARTIAL, in_use, whole_file, write_whole
+from selector.core.paths import unused_path
 
 RESULTS, MODEL, JOURNAL = "results.json", "model.json", "optuna.journal"
 OUT_OF_FOLD, SCORES, RECORD, CONFIG = "out_of_fold.parquet", "scores.parquet", "record.npz", "config.yaml"
@@ -18,6 +19,7 @@ FILES = (RESULTS, MODEL, JOURNAL, OUT_OF_FOLD, STORED_OUT_OF_FOLD, SCORES, RECOR
 REPORTS = (LEADERBOARD, PAGE, MARKDOWN)  # these can be rendered again
 Writer = Callable[[IO[bytes]], object]
 _MARKER, _STAGING, _READY = ".selector-run", ".staging", ".ready"
+_UNPUBLISHED = "unpublished"  # a finished run that could not replace the last one
 
 
 @contextmanager
@@ -27,7 +29,8 @@ def claim(folder: Path) -> Iterator[None]:
 
     _check_ours(folder)
     try:
-        write_whole(folder / _MARKER, b"This folder is written by selector.\n")
+        if not (folder / _MARKER).exists():
+            write_whole(folder / _MARKER, b"This folder is written by selector.\n")
         lock = FileLock(folder / ".lock", timeout=0.5)
         lock.acquire()
     except Timeout:
@@ -65,18 +68,66 @@ def publish(folder: Path, files: Mapping[str, str | bytes | Writer], estimators:
             content(target) if callable(content) else target.write(
                 content.encode() if isinstance(content, str) else content
             )
-    (folder / _STAGING).rename(folder / _READY)
+    _commit(folder, estimators)
     finish_publishing(folder)
     for name in FILES - files.keys():
         (folder / name).unlink(missing_ok=True)
     for file in (folder / ESTIMATORS).glob("*"):
         if file.stem not in estimators:
-            file.unlink()
+            with suppress(PermissionError):  # nothing refers to it, and the next run tries again
+                file.unlink()
+
+
+def _commit(folder: Path, estimators: Collection[str]) -> None:
+    """Only if every old file can make way. Windows lets none be moved that another program has open."""
+    old_files = [folder / name for name in (*REPORTS, *FILES) if (folder / name).exists()]
+    # Moving a file onto itself changes nothing, but is refused like any other move.
+    for source, target in [*zip(old_files, old_files, strict=True), (folder / _STAGING, folder / _READY)]:
+        try:
+            source.replace(target)
+        except PermissionError as error:
+            blocked = source if source in old_files else folder
+            raise RunError(
+                f"{in_use(blocked, error)} The files of the earlier run are unchanged, and the new run is whole in "
+                f"{_keep_aside(folder, estimators)}. Use that folder, or close {blocked.name} and run the command "
+                "again, which reuses the fits."
+            ) from None
+
+
+def _keep_aside(folder: Path, estimators: Collection[str]) -> Path:
+    """Makes the staged files a run folder of their own."""
+    kept = unused_path(folder / _UNPUBLISHED)
+    shutil.copytree(folder / _STAGING, kept)
+    (kept / ESTIMATORS).mkdir()
+    for file in (folder / ESTIMATORS).glob("*"):
+        if file.stem in estimators:
+            shutil.copy(file, kept / ESTIMATORS)
+    return kept
 
 
 def finish_publishing(folder: Path) -> None:
     with suppress(FileNotFoundError):
         for file in sorted((folder / _READY).iterdir(), key=lambda file: file.name == RESULTS):
-            with suppress(FileNotFoundError):  # a reader got there first
-                file.replace(folder / file.name)
+            _move_in(file, folder)
         (folder / _READY).rmdir()
+
+
+def _move_in(file: Path, folder: Path) -> None:
+    try:
+        with suppress(FileNotFoundError):  # a reader got there first
+            file.replace(folder / file.name)
+    except PermissionError as error:  # it was opened just after the commit
+        raise RunError(
+            f"{in_use(folder / file.name, error)} Close it. The new run is saved, and the next command that opens "
+            f"{folder} puts the rest of its files in place."
+        ) from None
+
+
+def read_file(folder: Path, name: str) -> bytes:
+    """Of the run that was committed last, even if its files cannot all be moved into place yet."""
+    with suppress(RunError, OSError):
+        finish_publishing(folder)
+    try:
+        return (folder / _READY / name).read_bytes()
+    except FileNotFoundError:
+        return (folder / name).read_bytes()

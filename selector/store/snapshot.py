@@ -8,7 +8,7 @@ from pathlib import Path
 
 from selector.core.documents import FORMAT_VERSION, Json
 from selector.core.errors import InputError, RunError
-from selector.store.folder import ESTIMATORS, MODEL, RESULTS, finish_publishing
+from selector.store.folder import ESTIMATORS, MODEL, RESULTS, read_file
 
 ATTEMPTS = 5
 
@@ -68,8 +68,7 @@ def _read(folder: Path, names: list[str]) -> Snapshot:
 
     def read(name: str) -> None:
         try:
-            finish_publishing(folder)
-            files[name] = (folder / name).read_bytes()
+            files[name] = read_file(folder, name)
         except OSError as error:
             unread[name] = str(error.strerror)
 

@@ -1,7 +1,6 @@
 """`selector init`: a commented config fitted to a data file."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from selector.config.writing import PASSWORD_VARIABLE
 from selector.core.errors import InputError
 from selector.core.labels import Classes
 from selector.core.passwords import without_passwords
+from selector.core.paths import path_from
 from selector.core.query import Query
 from selector.data.classes import Expected, find_classes
 from selector.data.feature_choice import DROPPED, LEAK, Roles, choose_features
@@ -96,7 +96,7 @@ def _source(where: Stored, folder: Path) -> list[str]:
         return ["  sql:", f"    url: {_quoted(url)}", f"    query: {_quoted(where.query)}"]
     if STANDARD_INPUT in where:
         return ["  path: data.csv  # EDIT: the rows came from standard input"]
-    paths = [_quoted(os.path.relpath(path.resolve(), folder)) for path in where]
+    paths = [_quoted(path_from(folder, path)) for path in where]
     return [f"  path: {paths[0]}"] if len(paths) == 1 else ["  path:", *(f"    - {path}" for path in paths)]
 
 

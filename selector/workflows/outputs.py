@@ -2,14 +2,13 @@
 
 import glob
 import hashlib
-import os
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from selector.core.errors import InputError
 from selector.core.passwords import without_passwords
+from selector.core.paths import path_from
 from selector.store import folder
 from selector.store.results_file import read_results
 from selector.store.snapshot import Snapshot
@@ -55,8 +54,7 @@ def recorded_inputs(inputs: Iterable[Path], out: Path | None) -> tuple[str, ...]
     found = []
     for path in inputs:
         found.append(str(path.resolve()))
-        with suppress(ValueError):  # on another drive
-            found += [os.path.relpath(path.resolve(), out.resolve())] if out else []
+        found += [path_from(out, path)] if out else []
     return tuple(dict.fromkeys(found))
 
 

@@ -85,7 +85,7 @@ class _Worker:
     def stop(self) -> None:
         worker.kill_group(self.process.pid)
         if self.process.is_alive():
-            with suppress(ProcessLookupError):
+            with suppress(OSError):  # it may have ended meanwhile, which Windows calls a denied access
                 os.kill(self.process.pid, 9)
         self.process.join()
         self.connection.close()
