@@ -12,6 +12,7 @@ from joblib import cpu_count
 
 from selector.config.schema import Execution
 from selector.core.errors import InputError
+from selector.core.openmp import stop_if_openmp_is_missing
 from selector.fitting.cache import Cache, Keys
 from selector.fitting.execution.pool import Executor, Inline, Pool
 from selector.fitting.execution.worker import Failure
@@ -150,7 +151,9 @@ class Engine:
         job, outcome = ended
         job.outcome = outcome
         self._running.remove(job)
-        if not job.failure:
+        if job.failure:
+            stop_if_openmp_is_missing(job.failure.message)  # the other candidates alone would be a weaker choice
+        else:
             self.dispatch()
             self.computed += job.counted
             if self._cache:

@@ -16,6 +16,7 @@ from typing import Any
 import cloudpickle
 
 from selector.core.errors import InputError, Key, describe, suggestion
+from selector.core.openmp import stop_if_openmp_is_missing
 
 _loaded_from: dict[str, str] = {}  # top-level name of a module beside a config -> fingerprint when imported
 
@@ -27,6 +28,7 @@ def import_class(path: str, folder: Path, key: Key) -> type:
     try:
         module = import_beside(module_name, folder)
     except (Exception, SystemExit) as error:
+        stop_if_openmp_is_missing(error)
         raise InputError(
             f"cannot import {module_name!r} ({describe(error)}). Install a version that works here, or put it "
             "beside the config.",

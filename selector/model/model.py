@@ -16,6 +16,7 @@ from selector.core.costs import Costs
 from selector.core.errors import InputError, SelectorWarning, describe
 from selector.core.labels import Classes, Label
 from selector.core.notices import Notice
+from selector.core.openmp import stop_if_openmp_is_missing
 from selector.core.query import Query
 from selector.data.cost_columns import costs_on, inputs_of
 from selector.data.outside import outside_scores
@@ -238,4 +239,5 @@ class Model:
         try:
             return self.predictors[name].scores(features)
         except Exception as error:
+            stop_if_openmp_is_missing(error)
             raise InputError(f"{name} cannot score the rows of {table.origin}: {describe(error)}") from error

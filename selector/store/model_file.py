@@ -11,6 +11,7 @@ from selector.core.costs import Costs
 from selector.core.documents import as_json, from_json, json_text
 from selector.core.errors import InputError, describe
 from selector.core.notices import Notice
+from selector.core.openmp import needing_openmp, stop_if_openmp_is_missing
 from selector.core.versions import versions
 from selector.fitting.execution.rehearsal import rehearse
 from selector.learners.portable.form import require, within
@@ -107,13 +108,14 @@ def _predictor(
 ) -> Predictor:
     for path in set(trust) & set(stored.manifest.needs_trust) if description.code_folder else ():
         folders = [Path(str(description.code_folder)), *(Path(each).parent for each in description.code_paths)]
-        with suppress(ImportError):  # loading says what is missing
+        with suppress(ImportError), needing_openmp():  # loading says what is missing
             import_beside(path.rpartition(".")[0], home_of(path, folders))
     try:
         return open_fit(stored, trust, rehearse).predictor
     except InputError:
         raise
     except Exception as error:
+        stop_if_openmp_is_missing(error)
         raise InputError(
             f"the stored {name} cannot be used ({describe(error)}): it is damaged, or the code that it needs is "
             f"missing or has changed. {_way_out(description, snapshot)}"

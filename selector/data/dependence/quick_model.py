@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from selector.core.openmp import needing_openmp
 from selector.data.dependence.statistics import indicators
 from selector.tables.features import Features
 
@@ -42,7 +43,8 @@ def held_out_errors(
 
     A row is predicted from the rows that lie in another part than its own, in each of the `partitions`.
     """
-    import lightgbm
+    with needing_openmp():
+        import lightgbm
 
     numbers = features.numbers[:, np.argsort(-relevance(features.numbers, classes), kind="stable")[:MOST_COLUMNS]]
     codes = features.codes[:, :MOST_COLUMNS]

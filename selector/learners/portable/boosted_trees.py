@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from selector.core.openmp import needing_openmp
 from selector.learners.portable.form import (
     THREADED_ROWS,
     Form,
@@ -32,7 +33,8 @@ class BoostedTrees(Form):
 
     @cached_property
     def _booster(self) -> Any:
-        from lightgbm import Booster
+        with needing_openmp():
+            from lightgbm import Booster
 
         return Booster(model_str=self._ensemble.text())
 
