@@ -28,6 +28,7 @@ BASE = {
     "candidates": {"logistic": {}},
 }
 _PROGRESS = re.compile(r"\s+[\d,]+ of [\d,]+ fits")
+_SHOWING_A_FILE = ("cat ", "head ", "selector init ")
 _STATUS = re.compile(r"# exits with status (\d)")
 
 
@@ -49,7 +50,7 @@ def _printed_by(example: Example, names: dict[str, Any]) -> str:
     except Exception as error:
         error.add_note(f"in the example\n{example.code}\nwhich printed\n{printed.getvalue().decode()}")
         raise
-    return _tidy(printed.getvalue().decode())
+    return _tidy(printed.getvalue().decode(), wrap=not example.code.startswith(_SHOWING_A_FILE))
 
 
 def _run(example: Example, names: dict[str, Any]) -> None:
@@ -94,8 +95,7 @@ def _command(arguments: list[str]) -> object:
     return 0
 
 
-def _tidy(printed: str) -> str:
-    """Without the counts of fits, which depend on the machine, and with messages wrapped as a terminal would."""
+def _tidy(printed: str, wrap: bool) -> str:
+    """Without the counts of fits, which depend on the machine. Long sentences are wrapped to fit the page."""
     lines = [line.rstrip() for line in printed.splitlines() if not _PROGRESS.match(line)]
-    messages = ("warning", "note", "error")
-    return "".join(f"{textwrap.fill(line, WIDTH) if line.startswith(messages) else line}\n" for line in lines)
+    return "".join(f"{textwrap.fill(line, WIDTH) if wrap else line}\n" for line in lines)

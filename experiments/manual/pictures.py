@@ -11,7 +11,9 @@ WIDTH, MARGIN, SHARPNESS = 1000, 12, 1.5
 def take(report: Path, parts: list[str], file: Path) -> None:
     """From the top of the first of `parts`, which are ids, to the bottom of the last."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium") or shutil.which("chromium-browser"))
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium") or shutil.which("chromium-browser")
+        )
         page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=SHARPNESS)
         page.goto(report.as_uri())
         first, last = (page.locator(f"#{part}").bounding_box() for part in (parts[0], parts[-1]))

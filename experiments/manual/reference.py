@@ -93,7 +93,9 @@ def _help(name: str) -> str:
     summary = inspect.getdoc(command)
     if not rows:
         return f"{summary}\n"
-    return f"{summary}\n\n```text\n{' '.join(usage)} [OPTIONS]\n```\n\n{_table(('Argument or option', 'Meaning'), *rows)}"
+    return (
+        f"{summary}\n\n```text\n{' '.join(usage)} [OPTIONS]\n```\n\n{_table(('Argument or option', 'Meaning'), *rows)}"
+    )
 
 
 def _option(name: str, annotation: Any, info: Any) -> str:
