@@ -5,13 +5,17 @@ import io
 import json
 import subprocess
 import sys
+import tomllib
 import warnings
 import zipfile
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
+import sklearn
 import yaml
+from packaging.version import Version
 from scipy.special import expit
 
 import selector
@@ -24,7 +28,9 @@ from selector.core.problem import Problem
 from selector.workflows.plan import make_plan
 
 ROOT = Path(__file__).parent.parent
-WARNINGS = ["-Werror::DeprecationWarning", "-Werror::FutureWarning", "-Wignore:'click.:DeprecationWarning"]
+PYTEST = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["pytest"]["ini_options"]
+# The command fails on the same deprecations as the tests' own process.
+WARNINGS = [f"-W{rule}" for rule in PYTEST["filterwarnings"] if rule.endswith(("DeprecationWarning", "FutureWarning"))]
 COMMAND = [sys.executable, *WARNINGS, "-m", "selector"]
 COSTS = {"false_negative": 5, "false_positive": 1}
 
@@ -36,6 +42,11 @@ def imblearn_works():
     except ImportError:
         return False
     return True
+
+
+def needs_scikit_learn(version, feature):
+    is_older = Version(sklearn.__version__) < Version(version)
+    return pytest.mark.skipif(is_older, reason=f"scikit-learn {feature} from {version} on")
 
 
 def make_rows(size=400, seed=0, classes=2):

@@ -12,7 +12,7 @@ import pandas as pd
 
 from selector.learners.predictor import Predictor
 from selector.tables.features import Features
-from selector.tables.text_dtype import TEXT
+from selector.tables.text_dtype import TEXT, with_usual_text
 
 ROWS = 32
 TOLERANCE = 1e-5
@@ -40,7 +40,7 @@ class Probes:
 
 
 def _opened(inputs: np.ndarray) -> Any:
-    return copy(inputs) if inputs.ndim == 2 else pd.read_parquet(io.BytesIO(inputs.tobytes()))
+    return copy(inputs) if inputs.ndim == 2 else with_usual_text(pd.read_parquet(io.BytesIO(inputs.tobytes())))
 
 
 def make_probes(predictor: Predictor, features: Features) -> Probes | None:

@@ -73,7 +73,9 @@ def _fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
     weights_aside = None
     stops_early = _stops_early(model, len(truth))
     if stops_early and training.must_keep_units and not has_fit_parameter(model, "X_val"):
-        raise ValueError("its early stopping draws random rows, which would split groups or times. Turn it off")
+        if getattr(model, "early_stopping", None) != "auto":
+            raise ValueError("its early stopping draws random rows, which would split groups or times. Turn it off")
+        model.set_params(early_stopping=False)  # nobody asked for it
     if stops_early and training.stopping is not None and has_fit_parameter(model, "X_val"):
         held = training.stopping
         aside = {"X_val": inputs[held], "y_val": truth[held]}

@@ -25,3 +25,9 @@ def with_text_dtype(frame: pd.DataFrame) -> pd.DataFrame:
     for name in names:
         frame[name] = frame[name].astype(TEXT)
     return frame
+
+
+def with_usual_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """As an estimator gets it. A blank is then NaN on every pandas, never None, which encoders tell apart from it."""
+    frame = with_text_dtype(frame)
+    return frame.astype({name: USUAL_TEXT for name, dtype in frame.dtypes.items() if dtype == TEXT})

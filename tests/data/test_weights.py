@@ -7,7 +7,7 @@ from sklearn.metrics import confusion_matrix, f1_score
 
 import selector
 from selector import InputError
-from tests.support import COSTS, drawn, make_rows, run
+from tests.support import COSTS, drawn, make_rows, needs_scikit_learn, run
 
 METRICS = ("cost", "total_cost", "savings", "precision", "recall", "f1", "mcc", "roc_auc", "average_precision")
 
@@ -38,7 +38,10 @@ def test_the_unit_of_the_weights_changes_nothing_but_totals():
     assert once["data"]["left_out"] == {"w": "weight"}
 
 
-@pytest.mark.parametrize("model", ["logistic", "lightgbm_small", "hist_gradient_boosting", "random_forest"])
+FOREST = pytest.param("random_forest", marks=needs_scikit_learn("1.9", "draws a tree's rows by their weights"))
+
+
+@pytest.mark.parametrize("model", ["logistic", "lightgbm_small", "hist_gradient_boosting", FOREST])
 def test_weights_enter_the_fit(model):
     """The heavy rows follow one slope, and the many light rows the opposite one."""
     rng = np.random.default_rng(0)

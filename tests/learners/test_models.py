@@ -15,7 +15,7 @@ from selector.fitting.space import distributions, untuned_point
 from selector.learners.catalogue import CATALOGUE
 from selector.learners.predictor import Predictor
 from selector.learners.recipe import build_recipe
-from tests.support import ROOT, by_name, codes, imblearn_works, make_rows, run
+from tests.support import ROOT, by_name, codes, imblearn_works, make_rows, needs_scikit_learn, run
 
 
 class OnlyPredicts(ClassifierMixin, BaseEstimator):
@@ -130,6 +130,15 @@ def test_weights_and_steps_change_the_fit_and_calibration_undoes_the_shift(rows,
     assert np.ptp([row["brier"] for row in result.results["ranking"]]) < 0.02
 
 
+def test_early_stopping_that_nobody_asked_for_fails_no_fit():
+    """It comes on by itself above 10,000 rows."""
+    rows = make_rows(10_100).assign(g=np.arange(10_100) // 8)
+    candidates = {"hist_gradient_boosting": {"params": {"max_iter": 2}}}
+    result = run(rows, validation={"group": "g", "time": "none", "folds": 2}, candidates=candidates)
+    assert result.results["failed"] == [] and result.model.name == "hist_gradient_boosting"
+
+
+@needs_scikit_learn("1.7", "takes the rows for early stopping")
 def test_early_stopping_keeps_groups_whole(rows, monkeypatch):
     overlaps, fit = [], HistGradientBoostingClassifier.fit
 

@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 import sklearn
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import SplineTransformer, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, SplineTransformer, StandardScaler
 
 import selector
 
@@ -26,6 +27,7 @@ NAMES = (
 )
 QUICK = {"catboost": {"iterations": 20}, "mlp": {"max_iter": 20}, "entropy_forest": {"n_estimators": 20}}
 BUILT_IN = {name: {"params": QUICK.get(name, {})} for name in NAMES}
+BY_COLUMN = make_column_transformer((OneHotEncoder(), ["kind"]), (StandardScaler(), ["a", "c"]))
 JOBS = {name: {name: candidate} for name, candidate in BUILT_IN.items()} | {
     "blend": BUILT_IN | {"blend": {"blend": list(NAMES)}},
     "blend_of_defaults": {"defaults": True},
@@ -34,6 +36,7 @@ JOBS = {name: {name: candidate} for name, candidate in BUILT_IN.items()} | {
     "calibrated": {"calibrated": CalibratedClassifierCV(RandomForestClassifier(5), cv=2)},
     "margins": {"margins": CalibratedClassifierCV(LogisticRegression(), method="isotonic", cv=2)},
     "splines": {"splines": make_pipeline(SplineTransformer(), LogisticRegression(max_iter=1000))},
+    "columns": {"columns": {"model": make_pipeline(BY_COLUMN, LogisticRegression()), "preprocess": False}},
 }
 
 
@@ -44,6 +47,7 @@ def table(seed, classes):
     signal = rows.a + rows.b * rows.c + (rows.kind == "x") + rng.normal(size=300)
     rows["note"] = [" ".join(rng.choice(["up", "down", "flat"], 6)) + f" case {each:.0f}" for each in signal]
     rows.loc[rng.random(300) < 0.1, "b"] = np.nan
+    rows.loc[rng.random(300) < 0.2, "kind"] = np.nan
     return rows.assign(y=pd.qcut(signal, classes, labels=False))
 
 

@@ -66,6 +66,10 @@ def _rebuilt_here(node: Json) -> Json:
     """Has trees and stand-ins built by selector's own functions."""
     if node["__loader__"] == "TreeNode":
         return as_call(node, rebuild_tree, as_tuple(node["__reduce__"]["args"], node["content"]))
+    if node["__loader__"] == "LossNode" and node["__module__"] in ("_loss", "sklearn._loss._loss"):
+        from selector.learners.archive.upgrades import loss_module
+
+        return node | {"__module__": loss_module()}
     if node["__loader__"] == "ConstructorFromReduceNode" and path_of(node).startswith("selector."):
         return as_call(node, rebuild, node["content"])
     if node["__class__"] == "BSpline" and node["__loader__"] == "ObjectNode":  # format version 1 had no stand-ins

@@ -31,6 +31,8 @@ def _stand_in(value: Any) -> StandIn | None:
         return StandIn("dtype", (str(value),))
     if type(value).__name__ == "BSpline" and type(value).__module__.startswith("scipy."):
         return StandIn("spline", (value.t, value.c, value.k, value.extrapolate))
+    if type(value).__name__ == "_RemainderColsList":  # in scikit-learn 1.6's ColumnTransformer; later ones lack it
+        return StandIn("list", tuple(value.data))
     return None
 
 
@@ -43,6 +45,8 @@ def rebuild(kind: str, parts: tuple[Any, ...]) -> Any:
         return pd.CategoricalDtype(*parts)
     if kind == "dtype":
         return pd.api.types.pandas_dtype(*parts)
+    if kind == "list":
+        return list(parts)
     return rebuild_spline(*parts)
 
 

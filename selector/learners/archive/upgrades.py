@@ -1,5 +1,6 @@
 """Known changes in scikit-learn, made up for so that an older estimator computes what it did."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,12 @@ def upgrade(value: Any, saved_by: str) -> None:
         _keep_old_inputs(value, saved_by)
     elif "bsplines_" in attributes:  # 1.10 skips constant columns; older versions skipped none
         attributes.setdefault("_unique_knot_mask", np.zeros(len(value.bsplines_), bool))
+        attributes.setdefault("handle_missing", "error")  # 1.6 had no choice
+
+
+def loss_module() -> str:
+    """The name of the module of the compiled losses, which 1.6 gives without its package."""
+    return import_module("sklearn._loss._loss").CyLossFunction.__module__
 
 
 def _release(version: str) -> tuple[int, ...]:
