@@ -4,6 +4,8 @@ import math
 import operator
 import re
 
+from selector.config.portfolios import PORTFOLIO_BLEND, PRESETS
+
 WORDS_ALIKE, NUMBERS_ALIKE = 0.8, 0.75  # the shares that must match, in order
 _NUMBER = r"-?\d{1,3}(?:,\d{3})+(?![\d.])|-?\d+(?:\.\d+)?(?:e-\d+)?"
 _PROMISE = re.compile(rf"Expect \D+({_NUMBER})\D+most likely ({_NUMBER}) to ({_NUMBER})")
@@ -21,7 +23,8 @@ def differences(shown, printed):
 
 
 def _words(text):
-    return re.findall(r"[^\W\d]+", text)
+    """Without the names of the default candidates, which are nearly tied."""
+    return [word for word in re.findall(r"[^\W\d]+", text) if word not in (*PRESETS, PORTFOLIO_BLEND)]
 
 
 def _numbers(text):

@@ -31,7 +31,7 @@ def test_examples_run_and_print_what_is_shown(page, tmp_path):
         assert differences(example.shown, printed) == [], f"{example.code}\nprinted\n{printed}"
     for picture in pictures_in(text):
         report = (tmp_path / picture.report).read_text(encoding="utf-8")
-        assert [part for part in picture.parts if f'id="{part}"' not in report] == []
+        assert f'id="{picture.part}"' in report
 
 
 def test_every_block_is_an_example_its_output_or_plain_text():

@@ -15,7 +15,7 @@ def rewrite(page: Path) -> None:
     with TemporaryDirectory() as folder:
         outputs = run_examples(before, Path(folder))
         for picture in pictures_in(before):
-            take(Path(folder, picture.report), picture.parts, page.parent / picture.file)
+            take(Path(folder, picture.report), picture.part, page.parent / picture.file)
     after = with_reference(with_outputs(before, outputs))
     page.write_text(after, encoding="utf-8")
     print(f"{page.name}: {'the same' if after == before else 'rewritten'}")

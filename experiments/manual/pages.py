@@ -2,7 +2,7 @@
 
 A block of `sh`, `python` or `yaml` is an example, and an `output` block right after it holds what it printed. A block
 of `text` is only shown: it installs something, or needs a server. A picture of a report is declared on the line above
-it, with the ids of the parts to show: <!-- picture: runs/spam/report.html verdict -->
+it, with the id of the part to show: <!-- picture: runs/spam/report.html verdict -->
 """
 
 import re
@@ -18,7 +18,7 @@ _EXAMPLE = re.compile(
     r"(?:\n```output\n(?P<shown>(?s:.*?))^```\n)?",
     re.MULTILINE,
 )
-_PICTURE = re.compile(r"<!-- picture: (\S+) (.+) -->\n!\[[^\]]+\]\((.+)\)")
+_PICTURE = re.compile(r"<!-- picture: (\S+) (\S+) -->\n!\[[^\]]+\]\((.+)\)")
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Example:
 @dataclass(frozen=True)
 class Picture:
     report: str  # from the folder in which the examples start
-    parts: list[str]
+    part: str
     file: str  # from the page
 
 
@@ -41,7 +41,7 @@ def examples_in(page: str) -> list[Example]:
 
 
 def pictures_in(page: str) -> list[Picture]:
-    return [Picture(report, parts.split(), file) for report, parts, file in _PICTURE.findall(page)]
+    return [Picture(*found) for found in _PICTURE.findall(page)]
 
 
 def with_outputs(page: str, outputs: Sequence[str]) -> str:

@@ -1,22 +1,21 @@
-"""Takes a picture of parts of a report. It needs Chromium and playwright."""
+"""Takes a picture of a part of a report. It needs Chromium and playwright."""
 
 import shutil
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-WIDTH, MARGIN, SHARPNESS = 1000, 12, 1.5
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+WIDTH, SHARPNESS = 1040, 1.5
 
 
-def take(report: Path, parts: list[str], file: Path) -> None:
-    """From the top of the first of `parts`, which are ids, to the bottom of the last."""
+def take(report: Path, part: str, file: Path) -> None:
+    """`part` is the id of a section."""
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium") or shutil.which("chromium-browser")
-        )
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
         page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=SHARPNESS)
         page.goto(report.as_uri())
-        first, last = (page.locator(f"#{part}").bounding_box() for part in (parts[0], parts[-1]))
-        top, bottom = first["y"] + 1, last["y"] + last["height"] + MARGIN  # below the line that divides two parts
-        page.screenshot(path=file, full_page=True, clip={"x": 0, "y": top, "width": WIDTH, "height": bottom - top})
+        section = page.locator(f"#{part}")
+        section.evaluate("section => Object.assign(section.style, {border: 'none', padding: '20px'})")
+        section.screenshot(path=file)
         browser.close()

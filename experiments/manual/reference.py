@@ -7,7 +7,7 @@ stands between <!-- keys of: SECTION --> or <!-- help of: COMMAND --> and <!-- e
 import inspect
 import re
 from collections.abc import Iterator
-from typing import Any, Literal, get_args, get_origin, get_type_hints
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -67,12 +67,13 @@ def _meaning(name: str, description: str | None, annotation: Any) -> str:
     """With the choices, unless the description has named them."""
     if not description:
         raise ValueError(f"{name} has no description.")
-    literals = [part for part in (annotation, *get_args(annotation)) if get_origin(part) is Literal]
+    alternatives = get_args(annotation) if get_origin(annotation) is Union else [annotation]
+    literals = [each for each in alternatives if get_origin(each) is Literal]
     choices = [f"`{choice}`" for literal in literals for choice in get_args(literal)]
     text = " ".join(description.split())
     if all(choice in text for choice in choices):
         return text
-    return f"{text} It is {', '.join(choices[:-1])} or {choices[-1]}."
+    return f"{text} The choices are {', '.join(choices[:-1])} and {choices[-1]}."
 
 
 def _help(name: str) -> str:

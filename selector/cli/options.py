@@ -16,7 +16,7 @@ Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the config.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the results as JSON.")]
-Require = Annotated[list[str] | None, typer.Option(metavar="TEST", help="Exit 3 unless this holds: 'savings>=0.2'.")]
+Require = Annotated[list[str] | None, typer.Option(metavar="TEST", help="Exit 3 unless, say, 'savings>=0.2'.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Exit 3 on any warning or failed candidate.")]
 Trust = Annotated[list[str] | None, typer.Option(metavar="CLASS", help="Allow a class of your own to be loaded.")]
 Sheet = Annotated[str | None, typer.Option(help="The sheet of a spreadsheet.")]

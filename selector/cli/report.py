@@ -15,7 +15,7 @@ def report(
     folder: RunFolder,
     format: Annotated[
         Literal["html", "md", "csv", "json"] | None,
-        typer.Option(help="The format. By default it follows the ending of --out, or else is md."),
+        typer.Option(help="By default, the format follows the ending of --out, or else is Markdown."),
     ] = None,
     out: OutFile = None,
 ) -> None:

@@ -37,7 +37,7 @@ class Sql(Section):
 
 class Data(Section):
     path: Paths | None = None
-    """A file, a folder, a pattern such as parts/*.csv, or a list of these, relative to the config file."""
+    """A file, a folder, a pattern such as `parts/*.csv`, or a list of these, relative to the config file."""
     sql: Sql | None = None
     """A database to read instead of `path`."""
     target: Name
