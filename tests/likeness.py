@@ -6,7 +6,7 @@ import re
 
 from selector.config.portfolios import PORTFOLIO_BLEND, PRESETS
 
-WORDS_ALIKE, NUMBERS_ALIKE = 0.8, 0.75  # the shares that must match, in order
+WORDS_ALIKE, NUMBERS_ALIKE = 0.7, 0.75  # the shares that must match, in order; a tie can add or drop a sentence
 _NUMBER = r"-?\d{1,3}(?:,\d{3})+(?![\d.])|-?\d+(?:\.\d+)?(?:e-\d+)?"
 _PROMISE = re.compile(rf"Expect \D+({_NUMBER})\D+most likely ({_NUMBER}) to ({_NUMBER})")
 

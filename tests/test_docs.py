@@ -73,7 +73,10 @@ In every 1,000 rows: 125 caught, 90 missed and 40 false alarms.
         ({"0.0200": "0.0207", "125": "127", "1=  blend": "1=  deep_trees", "2=  deep_trees": "2=  blend"}, True),
         ({"cost of 0.0200": "cost of 0.0300"}, False),
         ({"125": "60", "90": "155", "40": "400", "85.": "42."}, False),
-        ({"In every 1,000 rows": "Of 1,000 cases", "caught": "found", "false alarms": "flagged in vain"}, False),
+        (
+            {"In every 1,000 rows": "Of 1,000 cases", "Use blend, a mix of": "Take", "false alarms": "wrong flags"},
+            False,
+        ),
         ({"alarms.": "alarms. warning [drift]"}, False),
     ],
 )

@@ -7,6 +7,7 @@ from playwright.sync_api import sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 WIDTH, SHARPNESS = 1040, 1.5
+FRAMING = "section { padding: 20px } section > h2:first-child { margin-top: 0; padding-top: 0; border: none }"
 
 
 def take(report: Path, part: str, file: Path) -> None:
@@ -15,7 +16,5 @@ def take(report: Path, part: str, file: Path) -> None:
         browser = playwright.chromium.launch(executable_path=CHROMIUM)
         page = browser.new_page(viewport={"width": WIDTH, "height": 800}, device_scale_factor=SHARPNESS)
         page.goto(report.as_uri())
-        section = page.locator(f"#{part}")
-        section.evaluate("section => Object.assign(section.style, {border: 'none', padding: '20px'})")
-        section.screenshot(path=file)
+        page.locator(f"#{part}").screenshot(path=file, style=FRAMING)
         browser.close()

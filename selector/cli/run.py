@@ -31,7 +31,7 @@ def run(
     require: Require = None,
     strict: Strict = False,
 ) -> None:
-    """Cross-validate the candidates, rank them and store the one to use."""
+    """Rank the candidates on held-out rows, and store the one to use."""
     requirements = requirements_of(require)
     sources = [opened(config, overrides) for config in configs]  # a slip in the last shows before the first runs
     finished: list[Finished] = []
