@@ -14,7 +14,8 @@ from selector.cli.options import (
 def report(
     folder: RunFolder,
     format: Annotated[
-        Literal["html", "md", "csv", "json"] | None, typer.Option(help="[default: by --out, or md]")
+        Literal["html", "md", "csv", "json"] | None,
+        typer.Option(help="By default, the format follows the ending of --out, or else is Markdown."),
     ] = None,
     out: OutFile = None,
 ) -> None:
