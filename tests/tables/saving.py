@@ -112,7 +112,7 @@ def _arff(rows, path, rng):
 
 
 def _aligned(rows, path, rng):
-    cells = in_words(rows, rng, DATES[:2]).astype("str").fillna("")
+    cells = in_words(rows, rng, DATES[:2]).astype("string").fillna("").astype(object)
     if rng.random() < 0.5:
         path.write_text(cells.to_string(index=False), encoding="utf-8")
         return
