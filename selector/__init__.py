@@ -4,9 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from selector.api.arrays import Cut, confusion_metrics, cost_scorer, tune_threshold
     from selector.api.estimator import CostSelector
+    from selector.api.metrics import confusion_metrics, cost_scorer
     from selector.api.runs import Document, Result, compare, load, run
+    from selector.api.thresholds import Cut, tune_threshold
     from selector.core.errors import InputError, RunError, SelectorWarning
     from selector.core.query import Query
     from selector.model.model import Model
@@ -32,7 +33,8 @@ __all__ = [
 # Imported on first use, so that the command starts quickly.
 _HOMES = {
     "api.runs": ("Document", "Result", "compare", "load", "run"),
-    "api.arrays": ("Cut", "confusion_metrics", "cost_scorer", "tune_threshold"),
+    "api.metrics": ("confusion_metrics", "cost_scorer"),
+    "api.thresholds": ("Cut", "tune_threshold"),
     "core.errors": ("InputError", "RunError", "SelectorWarning"),
     "core.query": ("Query",),
     "api.estimator": ("CostSelector",),

@@ -11,7 +11,7 @@ import pytest
 import selector
 from selector import InputError
 from selector.cli import app
-from tests.support import config, make_rows, write_job
+from tests.support import config, make_rows, run, write_job
 
 
 def selector_command(*arguments):
@@ -72,3 +72,14 @@ def test_a_run_with_overrides_gets_its_own_folder_and_shares_the_fits(project):
     for folder in variants:
         assert json.loads((folder / "results.json").read_text())["fits"] == {"computed": 0, "reused": 5}
         assert selector.load(folder).model.name == "logistic"
+
+
+def test_large_files_are_written_in_parts_and_outlast_a_later_run(rows, tmp_path, monkeypatch):
+    whole = run(rows).out_of_fold
+    monkeypatch.setattr("selector.store.row_tables.PART_ROWS", 70)
+    monkeypatch.setattr("selector.store.folder.MAPPED_BYTES", 0)
+    run(rows, tmp_path)
+    loaded = selector.load(tmp_path)
+    run(rows[:200], tmp_path)
+    assert loaded.out_of_fold.to_dict("list") == whole.to_dict("list")
+    assert loaded.retune().results["data"]["rows"] == len(rows)

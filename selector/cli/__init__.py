@@ -2,6 +2,7 @@
 
 import gc
 import os
+from typing import Annotated
 
 import typer
 
@@ -31,6 +32,23 @@ for command in (
     schema.schema,
 ):
     app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("selector", version("cost-selector"))
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 @rare_collections()

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from selector.cli.options import AsJson
+from selector.cli.options import AsJson, PageFile
 
 
 def compare(
     folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="Run folders. The first is the base.")],
     as_json: AsJson = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, or a .json file.")] = None,
+    out: PageFile = None,
 ) -> None:
     """Show what differs between runs, and what that did."""
     from selector.report import terminal

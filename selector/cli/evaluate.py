@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import redirect_stdout
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -14,6 +13,7 @@ from selector.cli.options import (
     Decimal,
     Encoding,
     Header,
+    PageFile,
     Query,
     Require,
     RunFolder,
@@ -31,7 +31,7 @@ def evaluate(
         list[str] | None, typer.Option(metavar="COLUMN", help="Break the figures down by this column.")
     ] = None,
     as_json: AsJson = False,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, or a .json file.")] = None,
+    out: PageFile = None,
     require: Require = None,
     strict: Strict = False,
     trust: Trust = None,

@@ -24,7 +24,7 @@ def init(
     decimal: Decimal = None,
     dates: Dates = None,
 ) -> None:
-    """Write a commented config fitted to a data file, or an example to try."""
+    """Write a commented config for a data file, or an example to try."""
     if example:
         if any((data, target, positive, query, sheet, header, encoding, decimal, dates)):
             raise InputError("--example brings its own data. Give it no DATA, and no option but --out.")

@@ -12,6 +12,7 @@ Data = Annotated[list[str], typer.Argument(metavar="DATA...", help=_ABOUT_DATA)]
 OptionalData = Annotated[list[str] | None, typer.Argument(metavar="[DATA...]", help=_ABOUT_DATA)]
 Query = Annotated[str | None, typer.Option(metavar="SQL", help="The rows to read, if DATA is a database URL.")]
 OutFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")]
+PageFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write an HTML page, or a .json file.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the config.")
 ]

@@ -1,13 +1,16 @@
 """Named arrays in numpy's .npz format."""
 
+import zipfile
 from collections.abc import Mapping
 from typing import IO, Any
 
 import numpy as np
 
 
-def write_arrays(file: IO[bytes], arrays: Mapping[str, Any]) -> None:
-    """Never as pickles. Before numpy 2.2, `savez` would take `allow_pickle` for one more array."""
-    if pickled := [name for name, array in arrays.items() if np.asarray(array).dtype.hasobject]:
-        raise ValueError(f"the array {pickled[0]} holds Python objects")
-    np.savez(file, **arrays)
+def write_arrays(file: IO[bytes], arrays: Mapping[str, Any], compress: bool = False) -> None:
+    """Never as pickles. `np.savez` cannot refuse those before numpy 2.2, and compresses four times as slowly."""
+    method = zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED
+    with zipfile.ZipFile(file, "w", method, compresslevel=1) as archive:
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, values, allow_pickle=False)

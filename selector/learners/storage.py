@@ -2,12 +2,12 @@
 
 import io
 import json
-import zipfile
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from selector.core.array_files import write_arrays
 from selector.core.checksums import checksum, sealed, unsealed
 from selector.core.documents import as_json, from_json
 from selector.learners.archive.files import Archive
@@ -63,21 +63,12 @@ def pack(fit: FinalFit) -> Files:
 def stored_files(stored: StoredFit) -> Files:
     files = {}
     if stored.arrays:
-        files[ARRAYS] = _zipped(stored.arrays)
+        write_arrays(buffer := io.BytesIO(), stored.arrays, compress=True)
+        files[ARRAYS] = buffer.getvalue()
     if stored.archive is not None:
         files[ARCHIVE] = stored.archive
     manifest = replace(stored.manifest, checksums={suffix: checksum(content) for suffix, content in files.items()})
     return files | {MANIFEST: json.dumps(sealed(as_json(manifest))).encode()}
-
-
-def _zipped(arrays: Mapping[str, np.ndarray]) -> bytes:
-    """As `np.savez_compressed` writes them, which takes four times as long for a fifth less."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, values in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
-                np.save(file, values, allow_pickle=False)
-    return buffer.getvalue()
 
 
 def unpack(files: Files) -> StoredFit:

@@ -33,7 +33,7 @@ from selector.tables.frames import with_frame
 from selector.tables.new_rows import Oddities, read_features
 from selector.tables.reading import read_table
 from selector.tables.table import Table
-from selector.tables.typed import given_row, given_table
+from selector.tables.typed import as_one_row, given_table
 
 
 @dataclass(frozen=True)
@@ -261,8 +261,8 @@ class Model:
         if paths and all(isinstance(each, str | PathLike) for each in paths):
             return read_table(list(map(Path, paths)), self.needed_columns(), about.spelling(), about.layout())
         rows = rows.to_dict() if isinstance(rows, pd.Series) else rows
-        if isinstance(rows, Mapping) and (row := given_row(rows, about.spelling())):
-            return row
+        if isinstance(rows, Mapping) and (row := as_one_row(rows)) is not None:
+            rows = row
         if isinstance(rows, pd.DataFrame) and any(rows.index.names):  # a named index is a column, as in Parquet
             names = [name for name in rows.index.names if isinstance(name, str) and name not in rows.columns]
             rows = rows.assign(**{name: rows.index.get_level_values(name) for name in names})

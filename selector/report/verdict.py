@@ -11,6 +11,8 @@ from selector.report.text import METRIC_NAMES, number, percent, score, short
 from selector.report.words import in_words, quoted, without_model
 
 MOST_ACTIONS = 8
+
+_SINGULARS = {"mistakes": "mistake", "false alarms": "false alarm", "get ": "gets ", "go ": "goes "}
 Tone = Literal["alert", "lead", "figures", "plain"]
 
 
@@ -136,7 +138,20 @@ def cases(results: Results) -> list[Case]:
         found.append(
             (period.reviewed, f"go to a person for review ({percent(period.reviewed / period.volume)})", "review")
         )
-    return [Case(f"{rows:,.0f}" if not 0 < rows < 0.5 else "under 1", what, role) for rows, what, role in found]
+    return [_case(*each) for each in found]
+
+
+def _case(rows: float, what: str, role: str) -> Case:
+    count = "under 1" if 0 < rows < 0.5 else f"{rows:,.0f}"
+    is_one = count in ("1", "under 1")
+    return Case(count, _of_one(what) if is_one else what, role)
+
+
+def _of_one(what: str) -> str:
+    for plural, singular in _SINGULARS.items():
+        if what.startswith(plural):
+            return singular + what.removeprefix(plural)
+    return what
 
 
 def _in_cases(results: Results, sums: Sums) -> Iterator[str]:

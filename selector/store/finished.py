@@ -34,9 +34,7 @@ class Finished:
 
 
 def open_run(path: Path, trust: Collection[str] = ()) -> Finished:
-    snapshot = take_snapshot(
-        path, [folder.MODEL, folder.OUT_OF_FOLD, folder.STORED_OUT_OF_FOLD, folder.RECORD, folder.SCORES]
-    )
+    snapshot = take_snapshot(path, [folder.MODEL, *folder.ROW_FILES])
     results = read_results(snapshot)
 
     def description() -> "Description":

@@ -1,10 +1,14 @@
 """The run folder: who may write to it, and how a run's files replace the last run's all at once."""
 
+import mmap
+import os
 import shutil
 from collections.abc import Callable, Collection, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from selector.core.errors import InputError, RunError, listing
 from selector.core.files import PARTIAL, in_use, whole_file, write_whole
@@ -15,8 +19,11 @@ OUT_OF_FOLD, SCORES, RECORD, CONFIG = "out_of_fold.parquet", "scores.parquet", "
 STORED_OUT_OF_FOLD = "stored_out_of_fold.parquet"  # only where the stored model is not the winner
 CACHE, ESTIMATORS = "cache", "estimators"
 LEADERBOARD, PAGE, MARKDOWN = "leaderboard.csv", "report.html", "report.md"
-FILES = (RESULTS, MODEL, JOURNAL, OUT_OF_FOLD, STORED_OUT_OF_FOLD, SCORES, RECORD, CONFIG)
+ROW_FILES = (OUT_OF_FOLD, STORED_OUT_OF_FOLD, SCORES, RECORD)
+FILES = (RESULTS, MODEL, JOURNAL, CONFIG, *ROW_FILES)
 REPORTS = (LEADERBOARD, PAGE, MARKDOWN)  # these can be rendered again
+MAPPED_BYTES = 20_000_000
+
 Writer = Callable[[IO[bytes]], object]
 _MARKER, _STAGING, _READY = ".selector-run", ".staging", ".ready"
 _UNPUBLISHED = "unpublished"  # a finished run that could not replace the last one
@@ -60,14 +67,12 @@ def _check_ours(folder: Path) -> None:
         )
 
 
-def publish(folder: Path, files: Mapping[str, str | bytes | Writer], estimators: Collection[str]) -> None:
+def publish(folder: Path, files: Mapping[str, str | Writer], estimators: Collection[str]) -> None:
     """Stages every file, then commits with one rename; whoever next opens the folder can finish the move."""
     shutil.rmtree(folder / _STAGING, ignore_errors=True)
-    for name, content in files.items():
-        with whole_file(folder / _STAGING / name, like=folder / name) as target:
-            content(target) if callable(content) else target.write(
-                content.encode() if isinstance(content, str) else content
-            )
+    (folder / _STAGING).mkdir()
+    with ThreadPoolExecutor(2) as threads:  # Arrow and the disk let the other thread run
+        list(threads.map(partial(_stage, folder), files, files.values()))
     _commit(folder, estimators)
     finish_publishing(folder)
     for name in FILES - files.keys():
@@ -76,6 +81,14 @@ def publish(folder: Path, files: Mapping[str, str | bytes | Writer], estimators:
         if file.stem not in estimators:
             with suppress(PermissionError):  # nothing refers to it, and the next run tries again
                 file.unlink()
+
+
+def _stage(folder: Path, name: str, content: str | Writer) -> None:
+    with whole_file(folder / _STAGING / name, like=folder / name) as file:
+        if isinstance(content, str):
+            file.write(content.encode())
+        else:
+            content(file)
 
 
 def _commit(folder: Path, estimators: Collection[str]) -> None:
@@ -128,6 +141,17 @@ def read_file(folder: Path, name: str) -> bytes:
     with suppress(RunError, OSError):
         finish_publishing(folder)
     try:
-        return (folder / _READY / name).read_bytes()
+        return _content(folder / _READY / name)
     except FileNotFoundError:
-        return (folder / name).read_bytes()
+        return _content(folder / name)
+
+
+def _content(path: Path) -> bytes:
+    """A large file of rows is mapped, so that it takes no memory unless it is used.
+
+    The map keeps its content when a later run replaces the file. On Windows it would keep that run from doing so.
+    """
+    if path.name not in ROW_FILES or os.name != "posix" or path.stat().st_size <= MAPPED_BYTES:
+        return path.read_bytes()
+    with path.open("rb") as file:
+        return cast(bytes, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

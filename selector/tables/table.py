@@ -14,7 +14,7 @@ from selector.core import limits
 from selector.core.errors import InputError, Key, listing, suggestion
 from selector.core.labels import plain
 from selector.core.notices import Notice
-from selector.tables.text_dtype import TEXT
+from selector.tables.text_dtype import TEXT, as_text_dtype
 
 GIVEN = "the data"  # the origin of rows that were passed in Python
 # Numbers that only make sense with one decimal mark (D); T is the other mark.
@@ -43,7 +43,7 @@ class Table:
     spelling: Spelling = Spelling()
     row_origins: pd.Categorical | None = None  # if the rows come from several files
     sparse: Any = None  # a SciPy matrix of further columns, which have no names
-    is_boxed: bool = False  # whether `frame` holds Python objects, whose column gets its type when it is asked for
+    is_untyped: bool = False  # a single row from Python, whose columns get their dtypes only when they are asked for
 
     # What reading found.
     blank_rows: int = 0  # skipped between the others
@@ -88,10 +88,9 @@ class Table:
     @cached_property
     def only_row(self) -> dict[str, object]:
         """The cells by header, if this is a single row from Python. Taking them by column would be far slower."""
-        if len(self) > 1 or self.origin != GIVEN:
+        if not self.is_untyped or len(self) != 1:
             return {}
-        cells = self.frame.to_numpy()[0] if self.is_boxed else self.frame.iloc[0]
-        return dict(zip(self.headers, cells.tolist(), strict=True))
+        return dict(zip(self.headers, self.frame.iloc[0].tolist(), strict=True))
 
     def find(self, name: str) -> str | None:
         """The header that stands for `name`: the same, or the same but for case and spaces."""
@@ -106,7 +105,7 @@ class Table:
         header = self.header(name)
         if header in self.unusable:
             raise InputError(self.unusable[header])
-        return self.frame[header].infer_objects() if self.is_boxed else self.frame[header]
+        return as_text_dtype(self.frame[header].infer_objects()) if self.is_untyped else self.frame[header]
 
     def require(self, names: Iterable[str]) -> None:
         wanted = list(dict.fromkeys(names))
@@ -134,7 +133,7 @@ class Table:
         if self.earlier_decimal:
             return self.earlier_decimal
         head = self.frame.iloc[: max(20, _TELLING_CELLS // max(self.frame.shape[1], 1))]
-        head = head.infer_objects() if self.is_boxed else head
+        head = head.infer_objects() if self.is_untyped else head
         text = [as_text(column) for _, column in head.items() if is_text(column)]
         cells = pc.utf8_trim_whitespace(pa.chunked_array(text, pa.large_string()))
         numbers = ~matches(cells, _MONTH_AND_YEAR)

@@ -15,15 +15,16 @@ USUAL_TEXT = pd.Series([""]).dtype
 text_for_arrow = {pa.string(): TEXT, pa.large_string(): TEXT}.get
 
 
+def as_text_dtype(column: pd.Series) -> pd.Series:
+    """Python strings become TEXT. A column that mixes strings with other values stays as it is."""
+    is_strings = column.dtype == np.dtype(object) and pd.api.types.infer_dtype(column) == "string"
+    return column.astype(TEXT) if is_strings else column
+
+
 def with_text_dtype(frame: pd.DataFrame) -> pd.DataFrame:
-    """Columns of Python strings become TEXT. Those that mix strings with other values stay as they are."""
-    objects = [name for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]
-    names = [name for name in objects if pd.api.types.infer_dtype(frame[name]) == "string"]
-    if not names:
-        return frame
     frame = frame.copy(deep=False)
-    for name in names:
-        frame[name] = frame[name].astype(TEXT)
+    for name in [name for name, dtype in frame.dtypes.items() if dtype == np.dtype(object)]:
+        frame[name] = as_text_dtype(frame[name])
     return frame
 
 

@@ -26,17 +26,19 @@ def given_table(data: object, spelling: Spelling) -> Table:
         raise
     except (ValueError, TypeError, pa.ArrowException):
         raise InputError(f"expected a DataFrame, found {repr(data)[:60]}. A file goes in `data.path`.") from None
+    if len(frame) == 1:  # giving each column its dtype would take longer than deciding the row
+        row = Table(_named(frame, GIVEN), np.arange(1), spelling=spelling, is_untyped=True)
+        if not any(isinstance(cell, bytes | memoryview) for cell in row.only_row.values()):
+            return row
     return Table(_ready(frame, GIVEN), np.arange(len(frame)), spelling=spelling)
 
 
-def given_row(cells: Mapping[Any, Any], spelling: Spelling) -> Table | None:
-    """A mapping of single values as one row; None if it holds columns. Typing each cell would take a millisecond."""
+def as_one_row(cells: Mapping[Any, Any]) -> pd.DataFrame | None:
+    """Of Python objects, which is quick. None if the mapping holds columns rather than single values."""
     if any(np.ndim(cell) for cell in cells.values() if not isinstance(cell, str | int | float)):
         return None
-    boxes = np.array([[_bytes_as_text(cell) for cell in cells.values()]], object)
-    names = pd.Index(header_names(cells, GIVEN), object)
-    frame = pd.DataFrame(boxes, columns=names, dtype=object, copy=False)
-    return Table(frame, np.arange(1), spelling=spelling, is_boxed=True)
+    row = np.array([list(map(_bytes_as_text, cells.values()))], object)
+    return pd.DataFrame(row, columns=pd.Index(list(cells), object), dtype=object, copy=False)
 
 
 def has_named_columns(data: object) -> bool:
@@ -141,16 +143,16 @@ def _as_dictionary(chunk: pa.DictionaryArray, kind: pa.DictionaryType) -> pa.Dic
     return pa.DictionaryArray.from_arrays(chunk.indices.cast(kind.index_type), levels, ordered=kind.ordered)
 
 
-def _ready(frame: pd.DataFrame, origin: str) -> pd.DataFrame:
+def _named(frame: pd.DataFrame, origin: str) -> pd.DataFrame:
     written = frame.columns.tolist()
-    if (names := header_names(written, origin)) != written:
-        frame = frame.set_axis(names, axis=1)
-    for name, dtype in zip(names, frame.dtypes.tolist(), strict=True):
-        if (
-            dtype.kind == "O"
-            and isinstance(dtype, np.dtype)
-            and isinstance(first_value(frame[name]), bytes | memoryview)
-        ):
+    names = header_names(written, origin)
+    return frame if names == written else frame.set_axis(names, axis=1)
+
+
+def _ready(frame: pd.DataFrame, origin: str) -> pd.DataFrame:
+    frame = _named(frame, origin)
+    for name, dtype in frame.dtypes.items():
+        if dtype == np.dtype(object) and isinstance(first_value(frame[name]), bytes | memoryview):
             frame = frame.copy(deep=False)
             frame[name] = frame[name].map(_bytes_as_text, na_action="ignore")
     return with_text_dtype(frame)

@@ -24,7 +24,7 @@ from selector.store.snapshot import take_snapshot
 from selector.tables.formats import parquet as parquet_format
 from selector.tables.reading import read_batches
 from selector.tables.table import Table, as_text
-from selector.workflows.decision_files import write_csv, write_parquet
+from selector.workflows.decisions_csv import write_csv
 from selector.workflows.given_data import GivenData
 from selector.workflows.outputs import refuse_overwriting
 
@@ -97,7 +97,7 @@ def predict_batches(
     batches = decided()
     if capacity:
         batches = _within_capacity(batches, capacity, contested)
-    (write_parquet if parquet else write_csv)((_columns(model, batch) for batch in batches), out)
+    (parquet_format.write_parquet if parquet else write_csv)((_columns(model, batch) for batch in batches), out)
     message = f"Skipped {skipped:,} empty row(s) among the data; use --id to match rows up."
     about_reading += [Notice("empty_rows", message)] if skipped else []
     return [*model.notices, *about_reading, *watch.notices()]

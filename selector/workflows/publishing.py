@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -20,7 +19,7 @@ from selector.store import folder
 from selector.store.finished import Finished
 from selector.store.model_file import model_text
 from selector.store.record_file import write_record
-from selector.store.row_tables import held_out_file, held_out_table, scores_file
+from selector.store.row_tables import held_out_table, write_held_out, write_scores
 from selector.store.tracking import log_run
 
 
@@ -47,22 +46,19 @@ def in_memory(
 def publish(run: Finished, standings: Standings, journal: str | None, out: Path) -> Finished:
     """The folder must have been claimed."""
     results, record, description = run.results, run.record(), run.description()
-    held_out = {folder.OUT_OF_FOLD: standings.winner}
+    files: dict[str, str | folder.Writer] = {
+        folder.SCORES: partial(write_scores, record, standings),
+        folder.RECORD: partial(write_record, record),
+        folder.OUT_OF_FOLD: partial(write_held_out, record, standings, standings.winner),
+        folder.PAGE: render(results, "html"),
+        folder.MARKDOWN: render(results, "md"),
+        folder.LEADERBOARD: render(results, "csv"),
+        folder.RESULTS: render(results, "json"),
+        folder.CONFIG: yaml_text(results.config),
+        folder.MODEL: model_text(description),
+    }
     if standings.shipped is not standings.winner:
-        held_out[folder.STORED_OUT_OF_FOLD] = standings.shipped
-    with ThreadPoolExecutor(2) as threads:  # Arrow lets the reports be rendered meanwhile
-        tables = {name: threads.submit(held_out_file, record, standings, each) for name, each in held_out.items()}
-        tables[folder.SCORES] = threads.submit(scores_file, record, standings)
-        files: dict[str, str | bytes | folder.Writer] = {
-            folder.RESULTS: render(results, "json"),
-            folder.LEADERBOARD: render(results, "csv"),
-            folder.PAGE: render(results, "html"),
-            folder.MARKDOWN: render(results, "md"),
-            folder.CONFIG: yaml_text(results.config),
-            folder.MODEL: model_text(description),
-            folder.RECORD: partial(write_record, record),
-        }
-    files |= {name: each.result() for name, each in tables.items()}
+        files[folder.STORED_OUT_OF_FOLD] = partial(write_held_out, record, standings, standings.shipped)
     if journal:
         files[folder.JOURNAL] = journal
     keys = description.estimators.values()

@@ -1,6 +1,7 @@
 """Parquet files."""
 
 from collections.abc import Iterator
+from typing import IO
 
 import pyarrow as pa
 
@@ -18,3 +19,13 @@ def read(file: TableFile) -> Iterator[Table]:
     with file.on_disk() as path, pyarrow.parquet.ParquetFile(path, coerce_int96_timestamp_unit="us") as opened:
         parts = map(pa.table, opened.iter_batches(BATCH_ROWS)) if file.in_batches else [opened.read()]
         yield from numbered(parts, file.name)
+
+
+def write_parquet(tables: Iterator[pa.Table], out: IO[bytes], **options: object) -> None:
+    import pyarrow.parquet
+
+    first = next(tables)
+    with pyarrow.parquet.ParquetWriter(out, first.schema, **options) as writer:
+        writer.write_table(first)
+        for table in tables:
+            writer.write_table(table)

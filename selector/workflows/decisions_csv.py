@@ -1,4 +1,4 @@
-"""Decisions as CSV or Parquet, written a batch at a time."""
+"""Decisions as CSV that is safe to open in a spreadsheet, written a batch at a time."""
 
 import csv
 import io
@@ -11,16 +11,6 @@ import pyarrow.csv
 
 from selector.report.text import FORMULA, spreadsheet_text
 from selector.tables.table import matches
-
-
-def write_parquet(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
-    import pyarrow.parquet
-
-    first = next(tables)
-    with pyarrow.parquet.ParquetWriter(out, first.schema) as writer:
-        writer.write_table(first)
-        for table in tables:
-            writer.write_table(table)
 
 
 def write_csv(tables: Iterator[pa.Table], out: IO[bytes]) -> None:
