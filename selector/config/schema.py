@@ -140,9 +140,9 @@ class Search(Section):
     """The number of trials for each candidate that is searched."""
     timeout: Positive | None = None
     """Seconds after which no new trial starts. All searches of a run start together, and share this time."""
-    guide: Literal["smoothed", "raw", "log_loss"] = "smoothed"
-    """What trials are compared by: the ranking metric, `smoothed` or `raw`, with the threshold tuned in each trial, or
-    `log_loss`."""
+    guide: Literal["smoothed", "raw", "log_loss"] = "log_loss"
+    """What trials are compared by: `log_loss`, which has the least noise, or the ranking metric, `smoothed` or `raw`,
+    with the threshold tuned in each trial."""
     parallel: Annotated[int, Field(ge=1, le=limits.WORKERS), Whole] = 4
     """The trials under way at once. Raise it on a cluster. It changes which points are tried, whereas the number of
     workers does not."""

@@ -18,8 +18,9 @@ from selector.core.problem import Problem
 from selector.core.record import CandidateScores, TrialScores
 from selector.core.threads import on_threads
 from selector.decision.confidence import evidence_of
+from selector.decision.guides import standing
 from selector.decision.methods import Method
-from selector.decision.policy import Decisions, Policy, TunedPolicy, standing, tune_policy
+from selector.decision.policy import Decisions, Policy, TunedPolicy, tune_policy
 from selector.decision.tuning import quiet_optuna
 from selector.decision.what_if import MISS_FACTORS, WhatIf, flags_if, has_what_ifs, thresholds_if
 

@@ -8,8 +8,8 @@ from selector.core.numbering import renumbered
 from selector.core.problem import Problem
 from selector.decision.blending import fit_blend
 from selector.decision.calibration import calibrate
+from selector.decision.guides import standing
 from selector.decision.methods import Method
-from selector.decision.policy import standing
 
 # In standard errors. So far behind, a candidate would not have been picked, and dropping it flatters no estimate.
 BEHIND = 4.0

@@ -72,21 +72,3 @@ def tune_policy(members: Sequence[np.ndarray], problem: Problem, method: Method)
     if problem.goal.confidence is not None:
         violation = unsure_by(problem, actions)
     return TunedPolicy(Policy(blend, calibration, rule), float(violation), None)
-
-
-def standing(scores: np.ndarray, problem: Problem, method: Method, guide: str) -> tuple[float, float]:
-    """How a trial compares with others: its violation of the constraints, then its loss by `guide`."""
-    if guide == "log_loss" and not problem.goal.constraints:
-        return 0.0, _log_loss(calibrate(scores, problem), scores, problem)
-    tuned = tune_policy([scores], problem, method.quickly())
-    if guide == "log_loss":
-        return tuned.violation, _log_loss(tuned.policy.calibration, scores, problem)
-    if guide == "smoothed" and tuned.tuning:
-        return tuned.tuning.tried.standing
-    actions = tuned.policy.apply([scores], problem.deciding_costs).actions
-    return tuned.violation, float(problem.loss(problem.confusion(actions)))
-
-
-def _log_loss(calibration: Calibration, scores: np.ndarray, problem: Problem) -> float:
-    right = calibration.probabilities(scores)[np.arange(len(scores)), problem.truth]
-    return float(-np.average(np.log(np.maximum(right, 1e-15)), weights=problem.weights))

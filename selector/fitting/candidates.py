@@ -16,8 +16,8 @@ from selector.core.problem import Problem
 from selector.core.progress import Progress
 from selector.data.dataset import Dataset
 from selector.decision.crossfit import slot_problem
+from selector.decision.guides import Standing, standing
 from selector.decision.methods import Method, method_for
-from selector.decision.policy import standing
 from selector.decision.tuning import quiet_optuna
 from selector.fitting.engine import OUT_OF_TIME, Engine, Urgency
 from selector.fitting.fold_fits import FoldFits, Heat
@@ -26,7 +26,7 @@ from selector.fitting.pace import Deadline, Pace, Workload
 from selector.learners.recipe import Recipe, Space
 
 if TYPE_CHECKING:
-    from selector.fitting.search import Journal, Search
+    from selector.fitting.search import Search
 
 TICK = 0.1  # seconds between looks at the clock
 
@@ -61,13 +61,15 @@ def cross_validate(
     engine.dispatch()
     searched = {name: (recipe, space) for name, (recipe, space) in recipes.items() if space}
     with quiet_optuna():
-        searches, journal = (
-            _start_searches(engine, searched, dataset.classes, problem, folds, config) if searched else ([], None)
-        )
+        searches = _start_searches(engine, searched, dataset.classes, problem, folds, config) if searched else []
         candidates: list[FoldFits | Search] = [*searches, *plain]
         _drive(engine, candidates, heat, config, timing)
         outcomes = {each.name: outcome_of(each) for each in candidates}
-    return outcomes, journal.text() if journal else None
+        if not searches:
+            return outcomes, None
+        from selector.fitting.journal import journal_of
+
+        return outcomes, journal_of(searches)
 
 
 def _urgency(name: str, config: Config) -> Urgency:
@@ -93,14 +95,11 @@ def _start_searches(
     problem: Problem,
     folds: Folds,
     config: Config,
-) -> tuple[list["Search"], "Journal"]:
-    from optuna.storages import JournalStorage
+) -> list["Search"]:
+    from selector.fitting.search import Search, stages_of
 
-    from selector.fitting.search import Journal, Search
-
-    journal, guide = Journal(), config.search.guide
-    storage = JournalStorage(journal)
-    searches = [
+    guide = config.search.guide
+    return [
         Search(
             name=name,
             recipe=recipe,
@@ -108,19 +107,17 @@ def _start_searches(
             classes=classes,
             config=config.search,
             engine=engine,
-            folds=len(folds.folds),
+            stages=stages_of(folds),
             standing=partial(_standing, problem, folds, method_for(name, config, problem, None), guide),
             sign=1 if guide == "log_loss" else problem.goal.sign,
             seed=config.validation.seed,
-            storage=storage,
             urgency=_urgency(name, config),
         )
         for name, (recipe, space) in recipes.items()
     ]
-    return searches, journal
 
 
-def _standing(problem: Problem, folds: Folds, method: Method, guide: str, scores: np.ndarray) -> tuple[float, float]:
+def _standing(problem: Problem, folds: Folds, method: Method, guide: str, scores: np.ndarray) -> Standing:
     copies = folds.repeats if len(scores) == len(folds.rows) else 1
     return standing(scores, problem.take(slice(len(scores)), copies), method, guide)
 
@@ -157,5 +154,5 @@ def _workload(candidate: "FoldFits | Search", engine: Engine) -> Workload:
         fit_seconds=sum(seconds) / len(seconds) if seconds else None,
         running=tuple(engine.running_for(job) for job in jobs if not job.done),
         complete=candidate.settings,
-        is_search=not isinstance(candidate, FoldFits),
+        closing_fits=None if isinstance(candidate, FoldFits) else candidate.closing_fits,
     )

@@ -44,14 +44,13 @@ def _after_search(search: "Search") -> CrossValidation | Failure:
     name, history = search.name, search.history()
     errors = [trial.error for trial in history.trials if trial.error]
     if not search.complete:
-        return search.stopped or Failure(f"every trial failed; the first with {errors[0]}")
-    # A point that was drawn again is the same trial.
-    distinct = list({trial.jobs[0].key: trial for trial in reversed(search.complete)}.values())[::-1]
+        first = first_failure(search.jobs)
+        return search.out_of_time or Failure(f"every trial failed; the first with {first and first.message}")
     trials = tuple(
-        TrialScores(trial.scores(), as_json(trial.recipe.params | trial.params), trial.asked.number)
-        for trial in distinct
+        TrialScores(trial.scores(), as_json(trial.recipe.params | trial.params), trial.number)
+        for trial in search.complete
     )
-    jobs = list(dict.fromkeys(job for trial in search.told if not first_failure(trial.jobs) for job in trial.jobs))
+    jobs = list(dict.fromkeys(job for job in search.jobs if job.done and not job.failure))
     notices = list(_library_warnings(name, jobs))
     if errors:
         message = f"{name}: {len(errors)} of {len(history.trials)} trials failed, the first with {errors[0]}"
@@ -63,7 +62,7 @@ def _after_search(search: "Search") -> CrossValidation | Failure:
         notices.append(Notice("search_cut_short", message))
     return CrossValidation(
         scores=CandidateScores(name, trials, _seconds(jobs), search=history),
-        recipes={trial.asked.number: trial.recipe for trial in distinct},
+        recipes={trial.number: trial.recipe for trial in search.complete},
         notices=tuple(notices),
     )
 

@@ -10,6 +10,7 @@ from selector.core.progress import Progress
 FINAL_FIT = 1.4  # in fold fits: it has more rows, and is checked and stored
 BEYOND_DECIDING = 1.3  # the report and the run folder take time too
 CLOSING_SECONDS = 0.4
+CLOSING_MARGIN = 1.5  # a search's best trials may be among its slowest
 FIXED_SIZE = 1.0  # the part of ranking that does not grow with the candidates, in candidates
 LEEWAY = 0.05  # of the limit, for the last candidate that could still finish
 
@@ -42,7 +43,11 @@ class Workload:
     fit_seconds: float | None  # the mean of its finished fits
     running: tuple[float, ...]  # how long each of its unfinished fits has taken so far
     complete: int  # settings that are fitted on all folds
-    is_search: bool
+    closing_fits: float | None  # of a search: those that it needs if no further trial starts
+
+    @property
+    def is_search(self) -> bool:
+        return self.closing_fits is not None
 
     @property
     def known_seconds(self) -> float:
@@ -89,7 +94,9 @@ class Pace:
         spare = {}
         for name, each in loads.items():
             if each.fits_left:
-                fitting = 0 if each.is_search else max(each.known_seconds * each.fits_left - sum(each.running), 0)
+                fitting = max(each.known_seconds * each.fits_left - sum(each.running), 0)
+                if each.closing_fits is not None:
+                    fitting = CLOSING_MARGIN * each.known_seconds * each.closing_fits
                 afterwards = self._afterwards(loads, finished | {name: each.known_seconds})
                 spare[name] = self._deadline.left() - fitting / self._width - afterwards
         if spare and not finished:

@@ -1,65 +1,64 @@
-"""Hyperparameter search.
+"""Hyperparameter search, by successive halving: every trial is screened on one fold, and the best go on to the others.
 
-Trial i is proposed, and its bars for going on are set, from exactly the trials up to i - parallel. So the
-search is the same on any number of workers, and replaying it over the fit cache resumes it.
+Trial i is proposed from exactly the trials up to i - parallel. So the search is the same on any number of workers, and
+replaying it over the fit cache resumes it.
 """
 
-import json
+import math
 import time
 import warnings
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import optuna
-from optuna.storages.journal import BaseJournalBackend
 from optuna.trial import TrialState
 
 from selector.config.schema import Search as SearchConfig
 from selector.core.documents import Params, as_json
+from selector.core.folds import Folds
 from selector.core.labels import Classes
 from selector.core.results.search import SearchHistory, TrialSummary
-from selector.fitting.engine import Engine, Job, Urgency, first_failure, settled
+from selector.decision.guides import Standing
+from selector.fitting.engine import Dropped, Engine, Job, Urgency, first_failure, settled
 from selector.fitting.execution.worker import Failure
 from selector.fitting.space import distributions, untuned_point, values
 from selector.fitting.tasks import FoldTask
 from selector.learners.recipe import Recipe, Space
 
-Standing = tuple[float, float]  # violation of the constraints, then loss
-SURVIVORS = 0.25  # the share of earlier trials that a trial must be among to go on
+FEWEST_SCREENING_ROWS = 300  # a smaller fold says too little alone, so trials are screened on two
+SURVIVORS = 0.16  # the share of the trials that go on from screening; half of those go on to all folds
+FEWEST_SURVIVORS = 6
 GIVE_UP_AFTER = 12  # trials, if all of them failed
 
 
-class Journal(BaseJournalBackend):
-    """Optuna's journal, kept in memory and written once: syncing each line would cost more than a small fit."""
-
-    def __init__(self) -> None:
-        self._logs: list[dict[str, Any]] = []
-
-    def read_logs(self, log_number_from: int) -> Iterable[dict[str, Any]]:
-        return self._logs[log_number_from:]
-
-    def append_logs(self, logs: list[dict[str, Any]]) -> None:
-        self._logs += json.loads(json.dumps(logs))
-
-    def text(self) -> str:
-        return "".join(json.dumps(log) + "\n" for log in self._logs)
+def stages_of(folds: Folds) -> list[int]:
+    """After how many folds the trials are compared."""
+    first, count = folds.folds[0], len(folds.folds)
+    screening = 1 if first.stop - first.start >= FEWEST_SCREENING_ROWS else 2
+    return sorted({min(screening, count), min(screening + 1, count), count})
 
 
-@dataclass
+@dataclass(eq=False)
 class Trial:
     asked: optuna.Trial
     params: Params
     recipe: Recipe
-    bars: list[Standing | None]
     jobs: list[Job] = field(default_factory=list)
-    standings: list[Standing] = field(default_factory=list)
-    state: TrialState = TrialState.RUNNING
+    standings: list[Standing] = field(default_factory=list)  # at each stage that it has reached
 
-    def scores(self) -> np.ndarray:
-        return np.concatenate([job.outcome.scores for job in self.jobs])
+    @property
+    def number(self) -> int:
+        return self.asked.number
+
+    @property
+    def failure(self) -> Failure | None:
+        """Being stopped for time is none."""
+        failure = first_failure(self.jobs)
+        return None if isinstance(failure, Dropped) else failure
+
+    def scores(self, folds: int | None = None) -> np.ndarray:
+        return np.concatenate([job.outcome.scores for job in self.jobs[:folds]])
 
 
 @dataclass(eq=False)
@@ -70,33 +69,27 @@ class Search:
     classes: Classes
     config: SearchConfig
     engine: Engine
-    folds: int
+    stages: list[int]
     standing: Callable[[np.ndarray], Standing]  # of the scores of the first folds
-    sign: int
+    sign: int  # turns a loss into the guide's own figure
     seed: int
-    storage: optuna.storages.BaseStorage
     urgency: Urgency  # of its first trial
-    stopped: Failure | None = None
 
     def __post_init__(self) -> None:
-        self.study = optuna.create_study(
-            storage=self.storage,
-            study_name=self.name,
-            sampler=optuna.samplers.TPESampler(seed=self.seed),
-            direction="minimize" if self.sign > 0 else "maximize",
-        )
-        self.told: list[Trial] = []
-        self._open: deque[Trial] = deque()
-        self._stages = sorted({1, min(2, self.folds), self.folds})
-        self._distributions = distributions(self.space, self.recipe)
+        self.trials: list[Trial] = []
+        self.screened = 0  # so many of the first trials have been told to the sampler
+        self.out_of_time: Failure | None = None  # once set, no trial starts
+        self.distributions = distributions(self.space, self.recipe)
+        self._is_stopped = False
+        self._study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=self.seed))
         self._deadline = time.monotonic() + (self.config.timeout or np.inf)
         self._untuned = untuned_point(self.space, self.recipe)
         if self._untuned:
-            self.study.enqueue_trial(self._untuned)
+            self._study.enqueue_trial(self._untuned)
 
     @property
     def complete(self) -> list[Trial]:
-        return [trial for trial in self.told if trial.state == TrialState.COMPLETE]
+        return [trial for trial in self.trials if len(trial.standings) == len(self.stages)]
 
     @property
     def settings(self) -> int:
@@ -104,117 +97,136 @@ class Search:
 
     @property
     def jobs(self) -> list[Job]:
-        return [job for trial in (*self.told, *self._open) for job in trial.jobs]
+        return [job for trial in self.trials for job in trial.jobs]
 
     @property
     def fits_left(self) -> float:
-        """If the trials to come take as many as those so far."""
-        trials = self.config.trials - len(self.told) if self._may_ask() else len(self._open)
-        return trials * (sum(len(trial.jobs) for trial in self.told) + self.folds) / (len(self.told) + 1)
+        if self._is_stopped:
+            return 0
+        trials = self.config.trials if self._may_ask() else len(self.trials)
+        most = trials * self.stages[0] + self.stages[-1] - self.stages[0] + self._later_fits(trials)
+        return max(most - sum(job.done for job in self.jobs), 1)
+
+    @property
+    def closing_fits(self) -> float:
+        """Those that it would take to finish the best trials so far, unless they are under way for lack of time."""
+        return 0 if self.out_of_time or not self._may_ask() else self._later_fits(len(self.trials))
+
+    def _later_fits(self, trials: int) -> int:
+        steps = np.diff(self.stages).tolist()
+        return sum(min(_places(trials, stage), trials - 1) * step for stage, step in enumerate(steps, 1))
 
     def stop(self, why: Failure) -> None:
-        """Keeps the trials that are over, and gives up the rest."""
-        self.stopped = why
-        while self._open:
-            trial = self._open.popleft()
-            if trial.state == TrialState.RUNNING:
-                self.engine.abandon(trial.jobs, why)
-                self.study.tell(trial.asked, state=TrialState.PRUNED)
-            else:
-                self._tell(trial)
+        """The first time, no further trial starts. The second time, the fits that are left are given up."""
+        if self.out_of_time or not self._may_ask():
+            self._is_stopped = True
+            self.engine.abandon(self.jobs, why)
+        self.out_of_time = why
 
     def advance(self) -> bool:
         """Does all that can be done without waiting for a fit; true once the search is over."""
+        if self._is_stopped:
+            return True
+        is_screened = self._screen()
+        # The first trial gets all folds at once, so that there is a result however soon the time runs out.
+        has_first = self._reaches(self.trials[0], len(self.stages) - 1)
+        return is_screened and self._halve() and has_first
+
+    def _screen(self) -> bool:
         while True:
-            while len(self._open) < self.config.parallel and self._may_ask():
-                self._open.append(self._ask())
-            for trial in self._open:
-                self._move_on(trial)
-            if not self._open or self._open[0].state == TrialState.RUNNING:
-                return not self._open
-            self._tell(self._open.popleft())
+            while len(self.trials) - self.screened < self.config.parallel and self._may_ask():
+                self._ask()
+            if self.screened == len(self.trials):
+                return True
+            if not self._reaches(trial := self.trials[self.screened], 0):
+                return False
+            self._tell(trial)
+
+    def _halve(self) -> bool:
+        """A trial that fails on the way makes room for the next best."""
+        # A point that was drawn again is the same trial.
+        left = list({trial.jobs[0].key: trial for trial in reversed(self.trials) if trial.standings}.values())
+        for stage in range(1, len(self.stages)):
+            ranked = sorted(left, key=lambda trial: (trial.standings[stage - 1], trial.number))
+            left, places = [], _places(len(self.trials), stage)
+            while ranked and (free := places - len(left)):
+                tried, ranked = ranked[:free], ranked[free:]
+                are_over = [self._reaches(trial, stage) for trial in tried]  # asks for the fits of all at once
+                if not all(are_over):
+                    return False
+                left += [trial for trial in tried if len(trial.standings) > stage]
+        return True
+
+    def _reaches(self, trial: Trial, stage: int) -> bool:
+        """Asks for the fits of this stage. True once the trial has its standing there, or has failed before it."""
+        while len(trial.standings) <= stage:
+            self._request(trial, self.stages[stage])
+            folds = self.stages[len(trial.standings)]
+            if not settled(trial.jobs[:folds]):
+                return False
+            if failure := first_failure(trial.jobs[:folds]):
+                self.engine.abandon(trial.jobs, failure)
+                return True
+            trial.standings.append(self.standing(trial.scores(folds)))
+        return True
+
+    def _request(self, trial: Trial, folds: int) -> None:
+        for fold in range(len(trial.jobs), folds):
+            urgency = Urgency.LATER if fold < self.stages[0] else Urgency.PROMISING
+            task = FoldTask(trial.recipe, fold, shuffle=False)
+            trial.jobs.append(self.engine.request(task, urgency if trial.number else self.urgency))
 
     def _may_ask(self) -> bool:
-        return len(self.told) + len(self._open) < self.config.trials and not self._gave_up() and not self._cut_by()
-
-    def _gave_up(self) -> bool:
-        return len(self.told) >= GIVE_UP_AFTER and not self.complete
+        gave_up = self.screened >= GIVE_UP_AFTER and not any(trial.standings for trial in self.trials[:GIVE_UP_AFTER])
+        return len(self.trials) < self.config.trials and not gave_up and not self._cut_by()
 
     def _cut_by(self) -> str | None:
-        if self.stopped:
+        if self.out_of_time:
             return "execution.time_limit"
-        return "search.timeout" if (self.told or self._open) and time.monotonic() >= self._deadline else None
+        return "search.timeout" if self.trials and time.monotonic() >= self._deadline else None
 
-    def _ask(self) -> Trial:
-        asked = self.study.ask(self._distributions)
+    def _ask(self) -> None:
+        asked = self._study.ask(self.distributions)
         params = values(self.space, asked.params)
         changed = {} if self._untuned and asked.number == 0 else params  # as it stands, to share its cached fits
-        recipe = self.recipe.with_params(changed, self.classes)
-        return Trial(asked, params, recipe, [self._bar(stage) for stage in range(len(self._stages) - 1)])
-
-    def _bar(self, stage: int) -> Standing | None:
-        earlier = sorted(trial.standings[stage] for trial in self.told if len(trial.standings) > stage)
-        if not self.complete:
-            return None
-        return earlier[int(len(earlier) * (SURVIVORS if stage == 0 else 2 * SURVIVORS))]
-
-    def _move_on(self, trial: Trial) -> None:
-        while trial.state == TrialState.RUNNING and settled(trial.jobs):
-            if failure := first_failure(trial.jobs):
-                self.engine.abandon(trial.jobs, failure)
-                trial.state = TrialState.FAIL
-                return
-            if trial.jobs:
-                trial.standings.append(self.standing(trial.scores()))
-                if len(trial.jobs) == self.folds:
-                    trial.state = TrialState.COMPLETE
-                    return
-                bar = trial.bars[len(trial.standings) - 1]
-                if bar is not None and trial.standings[-1] > bar:
-                    trial.state = TrialState.PRUNED
-                    return
-            upto = self._stages[len(trial.standings)]
-            urgency = Urgency.LATER if trial.asked.number else self.urgency
-            for fold in range(len(trial.jobs), upto):
-                trial.jobs.append(self.engine.request(FoldTask(trial.recipe, fold, shuffle=False), urgency))
+        self.trials.append(Trial(asked, params, self.recipe.with_params(changed, self.classes)))
+        self._request(self.trials[-1], self.stages[0])
+        self.engine.dispatch()  # so that no worker waits while the next is proposed
 
     def _tell(self, trial: Trial) -> None:
-        for folds, (_, loss) in zip(self._stages, trial.standings, strict=False):
-            trial.asked.report(self.sign * loss, folds)
         if trial.standings:
-            trial.asked.set_constraint("violation", trial.standings[-1][0])
-        value = self.sign * trial.standings[-1][1] if trial.state == TrialState.COMPLETE else None
-        self.study.tell(trial.asked, value, trial.state)
-        self.told.append(trial)
+            violation, loss = trial.standings[0]
+            trial.asked.set_constraint("violation", violation)
+            self._study.tell(trial.asked, loss)
+        else:
+            self._study.tell(trial.asked, state=TrialState.FAIL)
+        self.screened += 1
 
     def history(self) -> SearchHistory:
-        trials = tuple(map(self._summary, self.told))
-        cut_by = self._cut_by() if len(trials) < self.config.trials else None
+        trials = tuple(map(self._summary, self.trials[: self.screened]))
+        cut_by = self._cut_by() if len(trials) < self.config.trials or self._is_stopped else None
         return SearchHistory(guide=self.config.guide, trials=trials, importances=self._importances(), cut_by=cut_by)
 
     def _summary(self, trial: Trial) -> TrialSummary:
-        failure = first_failure(trial.jobs)
+        is_complete = len(trial.standings) == len(self.stages)
         return TrialSummary(
-            number=trial.asked.number,
-            state="failed" if failure else trial.state.name.lower(),
+            number=trial.number,
+            state="failed" if trial.failure else "complete" if is_complete else "pruned",
             params=as_json(trial.params),
-            folds=self._stages[len(trial.standings) - 1] if trial.standings else 0,
-            value=self.sign * trial.standings[-1][1] if trial.state == TrialState.COMPLETE else None,
-            error=failure.message if failure else None,
+            folds=self.stages[len(trial.standings) - 1] if trial.standings else 0,
+            value=self.sign * trial.standings[-1][1] if is_complete else None,
+            error=trial.failure.message if trial.failure else None,
         )
 
     def _importances(self) -> dict[str, float]:
-        """Judged on the first fold, which pruned trials have too; the survivors alone are few and alike."""
-        tried = [trial for trial in self.told if trial.standings]
-        if len({trial.standings[0][1] for trial in tried}) < 2:
+        """Judged by the screening, which every trial has; the survivors alone are few and alike."""
+        if len({trial.standings[0][1] for trial in self.trials[: self.screened] if trial.standings}) < 2:
             return {}
-        study = optuna.create_study()
-        study.add_trials(
-            optuna.trial.create_trial(
-                value=trial.standings[0][1], params=trial.asked.params, distributions=self._distributions
-            )
-            for trial in tried
-        )
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return {name: float(share) for name, share in optuna.importance.get_param_importances(study).items()}
+            return {name: float(share) for name, share in optuna.importance.get_param_importances(self._study).items()}
+
+
+def _places(trials: int, stage: int) -> int:
+    """How many trials go on to this stage."""
+    return max(math.ceil(SURVIVORS * trials), FEWEST_SURVIVORS) // stage

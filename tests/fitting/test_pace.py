@@ -27,8 +27,8 @@ class Stopped(Deadline):
         return self.limit
 
 
-def load(fits_left, seconds=None, running=(), complete=0, is_search=False, effort=1):
-    return Workload(effort, fits_left, seconds, running, complete, is_search)
+def load(fits_left, seconds=None, running=(), complete=0, closing_fits=None, effort=1):
+    return Workload(effort, fits_left, seconds, running, complete, closing_fits)
 
 
 def pace(left, *storable):
@@ -43,7 +43,7 @@ def test_what_cannot_finish_is_cut_and_the_rest_goes_on():
 
 def test_time_is_kept_for_the_refits_of_a_blend():
     loads = {name: load(0, 10.0, complete=1) for name in "abcd"} | {
-        "search": load(100, 0.1, complete=2, is_search=True)
+        "search": load(100, 0.1, complete=2, closing_fits=0)
     }
     assert pace(20, *"abcd", ["search"]).to_cut(loads) == []
     assert pace(20, "abcd", ["search"]).to_cut(loads) == ["search"]
