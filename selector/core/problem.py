@@ -101,13 +101,15 @@ class Problem:
         incurred = self.costs.incurred(self.truth, actions)
         return incurred if self.weights is None else incurred * self.weights
 
-    def cell_costs(self, actions: np.ndarray) -> np.ndarray:
-        return confusion_matrix(self.truth, actions, self.actions.shape, self.weighted_costs(actions))
+    def cell_costs(self, actions: np.ndarray, counts: np.ndarray | None = None) -> np.ndarray:
+        """`counts` are those of these actions, if they are at hand."""
+        if self.costs.formulas:
+            return confusion_matrix(self.truth, actions, self.actions.shape, self.weighted_costs(actions))
+        return (self.counts(actions) if counts is None else counts) * self.costs.fixed + 0.0  # with no -0
 
     def confusion(self, actions: np.ndarray) -> Confusion:
         counts = self.counts(actions)
-        cell_costs = self.cell_costs(actions) if self.costs.formulas else counts * self.costs.fixed
-        return Confusion(counts, cell_costs.sum(1))
+        return Confusion(counts, self.cell_costs(actions, counts).sum(1))
 
     def constants(self) -> Confusion:
         """For each action, what comes of taking it on every row."""

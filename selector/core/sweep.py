@@ -52,7 +52,7 @@ def sweep(scores: np.ndarray, truth: np.ndarray, costs: Costs, weights: np.ndarr
     positive = truth == 1
     ordered = np.sort(scores)
     edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    levels = ordered[edges[:-1]]
+    levels = ordered if len(edges) > len(ordered) else ordered[edges[:-1]]
 
     @cache
     def order() -> np.ndarray:
@@ -67,7 +67,7 @@ def sweep(scores: np.ndarray, truth: np.ndarray, costs: Costs, weights: np.ndarr
         return negatives, positives
 
     if weights is None:
-        positives = np.bincount(np.searchsorted(levels, np.sort(scores[positive])), minlength=len(edges))
+        positives = np.bincount(np.searchsorted(levels, np.sort(scores.compress(positive))), minlength=len(edges))
         np.cumsum(positives[::-1], out=positives[::-1])
         flagged = (len(scores) - edges - positives, positives)
     else:

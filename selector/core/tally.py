@@ -24,7 +24,8 @@ def confusion_matrix(
     truth: np.ndarray, actions: np.ndarray, shape: tuple[int, ...], weights: np.ndarray | None = None
 ) -> np.ndarray:
     """Counts (or summed weights), actual classes in rows and actions in columns."""
-    cells = truth.astype(np.intp) * shape[1] + actions
+    cells = np.multiply(truth, shape[1], dtype=np.intp)
+    cells += actions
     return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
 
 

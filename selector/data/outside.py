@@ -21,8 +21,13 @@ def outside_scores(outside: Outside, table: Table, classes: Classes, actions: Ac
     if outside.is_labels:
         decided = class_indices(table, outside.columns[0], classes, blanks_allowed=False)
         return decided.astype(float) if len(classes.labels) == 2 else np.eye(len(classes.labels))[decided]
-    values = np.column_stack([_column(table, name, outside.grades) for name in outside.columns])
-    return outside.constant + values @ outside.weights if outside.weights else values
+    columns = [_column(table, name, outside.grades) for name in outside.columns]
+    if not outside.weights:
+        return np.column_stack(columns)
+    scores = np.full(len(table), outside.constant)
+    for weight, values in zip(outside.weights, columns, strict=True):
+        scores += weight * values
+    return scores
 
 
 def action_indices(table: Table, name: str, classes: Classes, actions: Actions) -> np.ndarray:

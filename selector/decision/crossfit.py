@@ -107,11 +107,12 @@ def decide_folds(
     flagged, chances = sum(flags, np.zeros((len(MISS_FACTORS), 2))), np.zeros(0)
     if problem.goal.constraints:
         chances = evidence_of(all_slots, final.policy.apply(scores, all_slots.deciding_costs).actions).chances()
+    is_as_recorded = len(members) == 1 and all(trial is members[0].final for trial in members[0].by_fold)  # so no copy
     return CandidateDecisions(
         name=name,
         members=tuple(members),
         held_out=Decisions(
-            np.concatenate([part.scores for part in parts]),
+            scores[0][folds.judged_slots] if is_as_recorded else np.concatenate([part.scores for part in parts]),
             np.concatenate([part.probabilities for part in parts]),
             np.concatenate([part.actions for part in parts]),
         ),

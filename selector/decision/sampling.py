@@ -38,10 +38,9 @@ def binned(
     if len(scores) <= most:
         return scores, np.ones(len(scores)) if weights is None else weights[rows]
     edges = np.linspace(0, len(scores), most + 1).astype(int)
-    middles = np.sort(scores)[(edges[:-1] + edges[1:]) // 2]
-    if weights is None:
-        return middles, np.diff(edges)
-    return middles, np.add.reduceat(weights[rows][np.argsort(scores)], edges[:-1])
+    sums = np.diff(edges) if weights is None else np.add.reduceat(weights[rows][np.argsort(scores)], edges[:-1])
+    scores.sort()  # in place, as it is a copy
+    return scores[(edges[:-1] + edges[1:]) // 2], sums
 
 
 def condensed(scores: np.ndarray, problem: Problem) -> tuple[np.ndarray, Problem]:

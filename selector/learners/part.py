@@ -5,8 +5,6 @@ import inspect
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sklearn.base import clone
-
 from selector.core.documents import Params
 from selector.core.errors import InputError, Key, suggestion
 from selector.learners.catalogue import HIDDEN_DEFAULTS
@@ -83,6 +81,8 @@ class Part:
         if isinstance(self.source, type):
             built = self.source(**params)
         else:
+            from sklearn.base import clone
+
             built = clone(self.source, safe=False)
             built = built.set_params(**params) if params else built
         if hasattr(built, "get_params"):

@@ -7,9 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sklearn.base import ClusterMixin, RegressorMixin
-from sklearn.utils.validation import has_fit_parameter
-
 from selector.config.candidates import Candidate, Range
 from selector.core.documents import Params
 from selector.core.errors import InputError, Key, describe, listing, suggestion
@@ -162,13 +159,17 @@ def for_columns(recipe: Recipe, space: Space, features: Features, unasked: Seque
     return replace(recipe, encoding=replace(recipe.encoding, pairs=False), by_column=len(recipe.parts) == 1)
 
 
+def fit_takes(estimator: Any, name: str) -> bool:
+    return name in inspect.signature(estimator.fit).parameters
+
+
 def weight_parameter(estimator: Any) -> str | None:
     """The name under which `fit` takes row weights, if it does."""
     if steps := getattr(estimator, "steps", None):
         inner = weight_parameter(steps[-1][1])
         return inner and f"{steps[-1][0]}__{inner}"
     takes_any = any(each.kind is each.VAR_KEYWORD for each in inspect.signature(estimator.fit).parameters.values())
-    return "sample_weight" if takes_any or has_fit_parameter(estimator, "sample_weight") else None
+    return "sample_weight" if takes_any or fit_takes(estimator, "sample_weight") else None
 
 
 def _model(given: Any, folder: Path, key: Key) -> tuple[Any, Entry | None]:
@@ -186,6 +187,8 @@ def _model(given: Any, folder: Path, key: Key) -> tuple[Any, Entry | None]:
             "import path.",
             key,
         )
+    from sklearn.base import ClusterMixin, RegressorMixin
+
     source = import_class(given, folder, key) if isinstance(given, str) else given
     kind = source if isinstance(source, type) else type(source)
     scores = any(hasattr(kind, method) for method in _SCORING)

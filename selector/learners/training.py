@@ -5,14 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import has_fit_parameter
 
 from selector.core.tally import ratio
 from selector.learners.encoding import Encoder
 from selector.learners.monotone import with_directions, wrong_signs
 from selector.learners.predictor import Predictor
-from selector.learners.recipe import Recipe, weight_parameter
+from selector.learners.recipe import Recipe, fit_takes, weight_parameter
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,8 @@ class TrainingRows:
 
 
 def fit_predictor(recipe: Recipe, encoder: Encoder | None, training: TrainingRows) -> Predictor:
+    from sklearn.exceptions import ConvergenceWarning
+
     thrift = recipe.thrift_left
     *steps, last = recipe.parts
     recipe = replace(recipe, parts=(*steps, last.with_params(thrift.grown(last.params, *training.inputs.shape))))
@@ -59,11 +59,11 @@ def _fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
     aside: dict[str, Any] = {}
     weights_aside = None
     stops_early = _stops_early(model, len(truth))
-    if stops_early and training.must_keep_units and not has_fit_parameter(model, "X_val"):
+    if stops_early and training.must_keep_units and not fit_takes(model, "X_val"):
         if getattr(model, "early_stopping", None) != "auto":
             raise ValueError("its early stopping draws random rows, which would split groups or times. Turn it off")
         model.set_params(early_stopping=False)  # nobody asked for it
-    if stops_early and training.stopping is not None and has_fit_parameter(model, "X_val"):
+    if stops_early and training.stopping is not None and fit_takes(model, "X_val"):
         held = training.stopping
         aside = {"X_val": inputs[held], "y_val": truth[held]}
         inputs, truth = inputs[~held], truth[~held]

@@ -168,6 +168,11 @@ def _beyond(deviations: np.ndarray, copies: int) -> float:
 def _block_sums(problem: Problem, actions: np.ndarray, blocks: np.ndarray, count: int) -> np.ndarray:
     """The sums of a tally for each of `count` blocks, without the memory of a confusion matrix for each."""
     truth, weights = problem.truth, problem.weights
+    shape = (count * problem.classes, len(problem.actions.names))
+    if not problem.costs.formulas and shape[0] * shape[1] < len(truth):
+        # Rows of one block, class and action are then alike, so one row with their weight stands for them.
+        weights = confusion_matrix(blocks * problem.classes + truth, actions, shape, weights).ravel()
+        blocks, truth, actions = np.indices((count, *problem.actions.shape)).reshape(3, -1)
     decided = problem.actions.decided[truth, actions]
     hit = decided == truth
 

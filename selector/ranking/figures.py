@@ -23,7 +23,7 @@ def figures_of(actions: np.ndarray, problem: Problem, baselines: Baselines) -> F
     averages = {name: _averaged(tally, goal.beta, name, class_rows.sum()) for name in AVERAGES}
     per_class = _per_class(tally, goal.beta, class_rows)
     chosen = per_class[1] if goal.average == "positive" else averages[goal.average]
-    cost = float(tally.cost())
+    cost, counts = float(tally.cost()), confusion.counts if sampled is problem else sampled.counts(actions)
     return Figures(
         cost=cost,
         total_cost=float(confusion.costs.sum() / problem.copies),
@@ -38,8 +38,8 @@ def figures_of(actions: np.ndarray, problem: Problem, baselines: Baselines) -> F
         mcc=float(tally.mcc()),
         per_class=dict(zip(problem.actions.classes, per_class, strict=True)),
         averages=averages,
-        confusion=by_name(sampled.counts(actions) / problem.copies, problem.actions),
-        cell_costs=by_name(sampled.cell_costs(actions) / problem.copies, problem.actions),
+        confusion=by_name(counts / problem.copies, problem.actions),
+        cell_costs=by_name(sampled.cell_costs(actions, counts) / problem.copies, problem.actions),
         constraints=_constraints(actions, problem),
     )
 

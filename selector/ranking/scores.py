@@ -14,9 +14,10 @@ from selector.core.tally import ratio
 def _areas(scores: np.ndarray, positive: np.ndarray, weights: np.ndarray | None) -> tuple[float, float]:
     """ROC AUC and average precision."""
     false, true = sweep(scores, positive, Costs(zero_one(2)), weights).flagged
-    precision = ratio(true, true + false)
-    recall = true / true[0]
-    return float(-np.trapezoid(recall, false / false[0])), float(-np.diff(recall) @ precision[:-1])
+    cuts = np.flatnonzero(true[:-1] != true[1:])  # only those at the score of a positive add to either area
+    caught = (true[cuts] - true[cuts + 1]) / true[0]
+    outranked = 1 - (false[cuts] + false[cuts + 1]) / (2 * false[0])  # the share of the negatives; a tie is half
+    return float(caught @ outranked), float(caught @ ratio(true[cuts], true[cuts] + false[cuts]))
 
 
 def score_figures(scores: np.ndarray, probabilities: np.ndarray, problem: Problem) -> ScoreFigures:

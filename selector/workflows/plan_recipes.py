@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from selector.config.candidates import Candidate
 from selector.config.schema import Config
@@ -16,12 +15,11 @@ from selector.decision.methods import method_for
 from selector.learners.catalogue import missing_extra
 from selector.learners.encoder_fitting import widest
 from selector.learners.encoding import Encoding
+from selector.learners.monotone import why_not_monotone
+from selector.learners.recipe import Recipe, Space, build_recipe, for_columns, weight_parameter
 from selector.learners.user_code import local_modules
 
-if TYPE_CHECKING:
-    from selector.learners.recipe import Recipe, Space
-
-Recipes = dict[str, tuple["Recipe", "Space"]]
+Recipes = dict[str, tuple[Recipe, Space]]
 
 
 def build_recipes(config: Config, dataset: Dataset, folders: Sequence[Path]) -> tuple[Recipes, dict[str, str]]:
@@ -42,14 +40,12 @@ def build_recipes(config: Config, dataset: Dataset, folders: Sequence[Path]) -> 
     return recipes, set_aside | lacking
 
 
-def own_modules(recipes: Iterable["Recipe"]) -> dict[str, Path]:
+def own_modules(recipes: Iterable[Recipe]) -> dict[str, Path]:
     modules = sorted({module for recipe in recipes for module in recipe.modules})
     return {name: file for module in modules for name, file in local_modules(module).items()}
 
 
-def _recipe(name: str, candidate: Candidate, dataset: Dataset, folders: Sequence[Path]) -> tuple["Recipe", "Space"]:
-    from selector.learners.recipe import build_recipe, for_columns
-
+def _recipe(name: str, candidate: Candidate, dataset: Dataset, folders: Sequence[Path]) -> tuple[Recipe, Space]:
     recipe, space = build_recipe(name, candidate, dataset.classes, *folders)
     features = dataset.features
     if features.sparse is None and not (features.used if recipe.encoding else features.columns):
@@ -73,17 +69,13 @@ def _recipe(name: str, candidate: Candidate, dataset: Dataset, folders: Sequence
 
 
 def _not_monotone(recipes: Recipes) -> dict[str, str]:
-    from selector.learners.monotone import why_not_monotone
-
     reasons = {name: why_not_monotone(recipe) for name, (recipe, _) in recipes.items()}
     return {name: f"set aside, since it cannot be monotone: {why}" for name, why in reasons.items() if why}
 
 
 def unweighted_notes(recipes: Recipes, dataset: Dataset) -> list[Notice]:
-    if dataset.rows.weights is None or not recipes:
+    if dataset.rows.weights is None:
         return []
-    from selector.learners.recipe import weight_parameter
-
     names = [name for name, (recipe, _) in recipes.items() if weight_parameter(recipe.parts[-1].source) is None]
     message = f"{listing(names)} cannot be fitted with row weights. Its calibration, rule and figures do use them."
     return [Note("unweighted_fit", message)] if names else []
