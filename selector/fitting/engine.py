@@ -19,6 +19,8 @@ from selector.fitting.execution.worker import Failure
 from selector.fitting.tasks import FinalTask, Fitter, FoldTask
 from selector.learners.recipe import Recipe
 
+FEWEST_THREADED_ROWS = 10_000  # with fewer, a tree's time goes into Python
+
 
 @dataclass(frozen=True)
 class Dropped(Failure):
@@ -71,6 +73,7 @@ class Engine:
         cache: Cache | None,
     ) -> None:
         self.keys, self._cache, self._hurried = Keys(fitter), cache, execution.time_limit is not None
+        self._folds = fitter.folds
         self.computed = self.reused = 0
         self.workers = cpu_count() if execution.workers is None else execution.workers
         self._jobs: dict[tuple[str, bool], Job] = {}
@@ -114,9 +117,19 @@ class Engine:
         self.reused += counted
         return job
 
+    def threads_for(self, recipe: Recipe, fold: int) -> int:
+        """The folds that do not fill a last round of the workers share all of them, if that pays."""
+        is_large = len(self._folds.units) >= FEWEST_THREADED_ROWS
+        if self._hurried or self._executor is not self._local or not is_large or not recipe.takes_threads:
+            return 1
+        left_over = len(self._folds.folds) % self.width
+        return self.width // left_over if fold < left_over else 1
+
     def _place(self, task: FoldTask | FinalTask, urgency: Urgency) -> tuple[float, ...]:
-        if not self._hurried or isinstance(task, FinalTask):
+        if isinstance(task, FinalTask):
             return (-task.recipe.effort,)
+        if not self._hurried:
+            return (-task.recipe.effort,) if task.threads == 1 else (0,)  # last, when the other workers fall idle
         return (urgency, task.recipe.effort) if urgency <= Urgency.FIRST else (urgency,)
 
     def abandon(self, jobs: Iterable[Job], failure: Failure) -> None:

@@ -3,13 +3,19 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from selector.config.portfolios import PORTFOLIO_BLEND
+from selector.config.schema import Config
 from selector.core.errors import RunError
 from selector.core.folds import Folds
+from selector.core.problem import Problem
 from selector.core.record import ShuffledScores
 from selector.decision.crossfit import CandidateDecisions
-from selector.fitting.engine import Engine, Job
+from selector.decision.guides import Standing, standing
+from selector.decision.methods import Method
+from selector.fitting.engine import Dropped, Engine, Job
 from selector.fitting.outcomes import CrossValidation
 from selector.fitting.tasks import FinalTask, FoldTask
+from selector.learners.recipe import Recipe
 
 SHUFFLED_FOLDS = 5
 SHUFFLED_FOLDS_AFTER_SEARCH = 2  # a search's fits hold no shuffled scores, so these folds are fitted again
@@ -35,24 +41,51 @@ class FinalJobs:
         )
 
 
+def start_likely_fits(
+    engine: Engine,
+    validated: Mapping[str, CrossValidation],
+    config: Config,
+    problem: Problem,
+    folds: Folds,
+    to_store: bool,
+) -> list[Job]:
+    """Refits what will probably be stored, so that the workers do not stand idle while the rules are tuned."""
+    plain = {name: each for name, each in validated.items() if each.scores.search is None}
+    if engine.workers < 2 or not plain:  # a wrong guess costs its worker
+        return []
+
+    def at_a_glance(name: str) -> Standing:
+        slots = problem.take(folds.rows, folds.repeats)
+        return standing(plain[name].scores.trials[0].scores, slots, Method("quick"), "smoothed")
+
+    usual = PORTFOLIO_BLEND if config.has_portfolio_blend else None
+    likely = config.ship or usual or min(plain, key=at_a_glance)
+    members = [plain[name].recipes[None] for name in config.lineup[likely].blend or (likely,) if name in plain]
+    jobs = [_refit(engine, recipe, to_store) for recipe in members if recipe.is_well_known]
+    engine.dispatch()
+    return jobs
+
+
+def _refit(engine: Engine, recipe: Recipe, to_store: bool) -> Job:
+    return engine.request(FinalTask(recipe, to_store, threads=max(engine.workers, 1)), counted=False)
+
+
 def start_final_fits(
     engine: Engine,
     stored: Sequence[CandidateDecisions],
     validated: Mapping[str, CrossValidation],
     folds: Folds,
     to_store: bool,
+    guessed: Sequence[Job],
 ) -> FinalJobs:
     """The first of `stored` is the candidate to ship. Workers get on with these while the ranking is worked out."""
-    engine.go_local()
     members = {each.candidate.name: each for candidate in stored for each in candidate.members}
     refits = {
-        name: engine.request(
-            FinalTask(validated[name].recipes[each.final.number], to_store, threads=max(engine.workers, 1)),
-            counted=False,
-        )
+        name: _refit(engine, validated[name].recipes[each.final.number], to_store)
         for name, each in members.items()
         if name in validated
     }
+    engine.abandon([job for job in guessed if job not in refits.values()], Dropped("it is not stored"))
     shipped = {each.candidate.name: each for each in stored[0].members if each.candidate.name in validated}
     searched = any(each.candidate.search for each in shipped.values())
     count = min(SHUFFLED_FOLDS_AFTER_SEARCH if searched else SHUFFLED_FOLDS, len(folds.judged))

@@ -43,9 +43,8 @@ class FoldFits:
     def request(self, folds: Iterable[int], urgency: Urgency | None = None) -> None:
         for fold in folds:
             if fold not in self.by_fold and not self.failure:
-                self.by_fold[fold] = self.engine.request(
-                    FoldTask(self.recipe, fold, shuffle=True), urgency or self.urgency
-                )
+                task = FoldTask(self.recipe, fold, shuffle=True, threads=self.engine.threads_for(self.recipe, fold))
+                self.by_fold[fold] = self.engine.request(task, urgency or self.urgency)
 
     def advance(self) -> bool:
         """True once it is over."""

@@ -37,6 +37,7 @@ class FoldTask:
     recipe: Recipe
     fold: int
     shuffle: bool  # whether to score with each feature shuffled too
+    threads: int = 1
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,7 @@ class Fitter:
         fold, features = self.folds.folds[task.fold], self._features(task.fold)
         encoder, training = self._training(task.recipe, features, task.fold, self.folds.train(fold))
         started = time.perf_counter()
-        predictor = _fit(task.recipe, features, encoder, training)
+        predictor = _fit(task.recipe, features, encoder, replace(training, threads=task.threads))
         del training  # large inputs make room for the test rows
         test_rows = self.folds.test(fold)
         scores = predictor.scores(features, test_rows)

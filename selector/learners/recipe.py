@@ -61,6 +61,12 @@ class Recipe:
         return plain_model and self.encoding is not None
 
     @property
+    def takes_threads(self) -> bool:
+        """A forest grows the same trees on any number of threads, unless the user has said how many."""
+        model = self.parts[-1]
+        return model.kind.__module__ == "sklearn.ensemble._forest" and model.value("n_jobs") is None
+
+    @property
     def thrift_left(self) -> Thrift:
         """Without what would overrule the user: a parameter that was set, or the balance of the classes."""
         if self.encoding is None:

@@ -93,7 +93,7 @@ def _fit_estimators(recipe: Recipe, training: TrainingRows) -> list[Any]:
     most = recipe.thrift.rows_per_tree
     if most and len(truth) > most and model.max_samples is None and model.bootstrap:
         model.set_params(max_samples=most)
-    _fit(model, inputs, truth, aside, training.threads)
+    _fit(model, inputs, truth, aside, training.threads if recipe.takes_threads else 1)
     if training.directions is not None:
         _mend_signs(model, inputs, truth, aside, training.directions)
     return [*kept, model]
@@ -133,10 +133,8 @@ def _fit(model: Any, inputs: Any, truth: np.ndarray, options: dict[str, Any], th
         weights = np.append(options.get("sample_weight", np.ones(len(truth))), np.zeros(len(lacking)))
         inputs, truth = np.vstack([inputs, inputs[: len(lacking)]]), np.append(truth, lacking)
         options = options | {"sample_weight": weights}
-    # A forest grows the same trees on any number of threads, but would sum their votes in varying order.
-    spread = threads > 1 and type(model).__module__ == "sklearn.ensemble._forest" and model.n_jobs is None
-    if spread:
+    if threads > 1:
         model.set_params(n_jobs=threads)
     model.fit(inputs, truth, **options)
-    if spread:
+    if threads > 1:  # on several threads it would sum the votes of its trees in varying order
         model.set_params(n_jobs=None)

@@ -31,6 +31,12 @@ def _templates() -> Environment:
     return environment
 
 
+def compile_templates() -> None:
+    """It takes longer than filling them in, and can be done while the last fit is under way."""
+    for name in ("base", "report", "parts", "decision", "ranking", "controls"):
+        _templates().get_template(f"{name}.html")
+
+
 def _coefficients(results: Results) -> list[tuple[str, float]]:
     """With many classes, each input is shown for the class it weighs most on."""
     found = []

@@ -43,6 +43,13 @@ def in_memory(
     )
 
 
+def prepare_publishing() -> None:
+    """What needs no results."""
+    from selector.report.page import compile_templates
+
+    compile_templates()
+
+
 def publish(run: Finished, standings: Standings, journal: str | None, out: Path) -> Finished:
     """The folder must have been claimed."""
     results, record, description = run.results, run.record(), run.description()

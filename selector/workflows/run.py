@@ -13,7 +13,7 @@ from selector.fitting.cache import Cache, Shelf
 from selector.fitting.candidates import Timing, cross_validate
 from selector.fitting.engine import OUT_OF_TIME, Dropped, Engine
 from selector.fitting.execution.worker import Failure
-from selector.fitting.final import FinalJobs, start_final_fits
+from selector.fitting.final import FinalJobs, start_final_fits, start_likely_fits
 from selector.fitting.outcomes import CrossValidation, Outcomes
 from selector.fitting.pace import Deadline
 from selector.fitting.tasks import Fitter
@@ -27,7 +27,7 @@ from selector.store.finished import Finished
 from selector.tables.features import Features
 from selector.workflows.outputs import refuse_inputs_within, related_folders
 from selector.workflows.plan import Plan
-from selector.workflows.publishing import in_memory, publish, track
+from selector.workflows.publishing import in_memory, prepare_publishing, publish, track
 from selector.workflows.run_model import build_model
 from selector.workflows.run_results import Fitting, gather_results
 
@@ -39,15 +39,9 @@ def run_plan(
     config, dataset, folds = plan.config, plan.dataset, plan.folds
     recipes = [recipe for recipe, _ in plan.recipes.values()]
     timing = Timing(Deadline(plan.source.opened, config.execution.time_limit), partial(_rehearse, plan), on_progress)
-    cache = None
     if out:
         refuse_inputs_within(out, plan.inputs)
-        cache = Cache(
-            [
-                Shelf(each / folder.CACHE, each / folder.ESTIMATORS)
-                for each in dict.fromkeys([out, *related_folders(out), *others])
-            ]
-        )
+    cache, to_store = _cache_of(out, others) if out else None, out is not None
 
     with folder.claim(out) if out else nullcontext(), one_thread_for_algebra():
         is_encoded = any(recipe.encoding for recipe in recipes)
@@ -60,9 +54,13 @@ def run_plan(
             late = [name for name, each in outcomes.items() if each is OUT_OF_TIME]
             if late and (not record.candidates or config.ship in late):
                 raise timing.deadline.missed(config.ship if config.ship in late else None)
+            engine.go_local()
+            guessed = start_likely_fits(engine, validated, config, dataset.problem, folds, to_store)
             standings = decide(record, config)
-            final = start_final_fits(engine, standings.stored, validated, folds, to_store=out is not None)
+            final = start_final_fits(engine, standings.stored, validated, folds, to_store, guessed)
             ranking = rank(record, config, standings)
+            if to_store:
+                prepare_publishing()
             final.wait(engine)
 
         record = replace(record, shuffled=final.shuffled_scores())
@@ -73,6 +71,11 @@ def run_plan(
         run = in_memory(results, record, standings, model.description, lambda: model, files)
         run = publish(run, standings, journal, out) if out else run
     return track(run, standings, config, plan.source.folder)
+
+
+def _cache_of(out: Path, others: Sequence[Path]) -> Cache:
+    homes = dict.fromkeys([out, *related_folders(out), *others])
+    return Cache([Shelf(each / folder.CACHE, each / folder.ESTIMATORS) for each in homes])
 
 
 def _is_unstored(final: FinalJobs) -> bool:
