@@ -22,8 +22,9 @@ from selector.model.model import Model, Prediction
 from selector.ranking.advice import retuning_advice
 from selector.ranking.baselines import baselines_of
 from selector.ranking.blocks import Blocks, choose_blocks
-from selector.ranking.bootstrap import Bootstrap, Resampled, lead
+from selector.ranking.bootstrap import Bootstrap, Resampled
 from selector.ranking.figures import figures_of, right_actions, subject_of
+from selector.ranking.paired import saving
 from selector.ranking.scores import calibration_curve, score_figures
 from selector.ranking.segments import segment_notices, segments_of
 from selector.tables.table import Table
@@ -60,8 +61,12 @@ def evaluate(model: Model, table: Table, by: Sequence[str] | None = None, is_hol
 
     incumbent = None
     if about.incumbent and all(table.find(name) for name in model.needed_columns(about.incumbent)):
-        theirs = bootstrap.resample(model.apply(table, about.incumbent).decisions.actions)
-        incumbent = IncumbentCost(name=about.incumbent.name, cost=theirs.observed, saving=lead(drawn, theirs))
+        theirs = model.apply(table, about.incumbent).decisions.actions
+        incumbent = IncumbentCost(
+            name=about.incumbent.name,
+            cost=float(problem.confusion(theirs).cost()),
+            saving=saving(decisions.actions, theirs, problem, bootstrap),
+        )
     elif about.incumbent:
         message = f"The incumbent {about.incumbent.name} is not compared, since its columns are not all here."
         notices.append(Notice("incumbent_missing", message))

@@ -5,7 +5,8 @@ import numpy as np
 from selector.core.problem import Problem
 from selector.decision.methods import Method
 from selector.decision.policy import Decisions, tune_policy
-from selector.ranking.bootstrap import Bootstrap, lead
+from selector.ranking.bootstrap import Bootstrap
+from selector.ranking.paired import saving
 
 FOLDS = 5
 FEWEST_OF_A_CLASS = 10
@@ -30,10 +31,8 @@ def retuning_advice(
         return None
     if misses_constraint:
         return f"A rule that is tuned on these rows would meet the constraints. {how}"
-    saving = lead(bootstrap.resample(actions), bootstrap.resample(decisions.actions))
-    if problem.goal.metric == "cost" and saving.low > 0:
-        span = f"95% interval {saving.low:.3g} to {saving.high:.3g}"
-        return (
-            f"A rule that is tuned on these rows would save {saving.value:.3g} a row on held-out ones ({span}). {how}"
-        )
+    saved = saving(actions, decisions.actions, problem, bootstrap)
+    if problem.goal.metric == "cost" and saved.low > 0:
+        span = f"95% interval {saved.low:.3g} to {saved.high:.3g}"
+        return f"A rule that is tuned on these rows would save {saved.value:.3g} a row on held-out ones ({span}). {how}"
     return None

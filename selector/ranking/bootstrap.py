@@ -39,19 +39,10 @@ def spanning(draws: np.ndarray, value: float, tails: np.ndarray) -> tuple[float,
     return min(low, value), max(high, value)
 
 
-def _times_drawn(rng: np.random.Generator, count: int) -> np.ndarray:
+def times_drawn(rng: np.random.Generator, count: int) -> np.ndarray:
     """How often each of `count` blocks stands in each resample."""
     drawn = rng.integers(count, size=(RESAMPLES, count)) + count * np.arange(RESAMPLES)[:, None]
     return np.bincount(drawn.ravel(), minlength=drawn.size).reshape(drawn.shape).astype(float)
-
-
-def paired_mean(gaps: np.ndarray, weights: np.ndarray, blocks: Blocks) -> Interval:
-    """The weighted mean of a difference in each row."""
-    sums, sizes = np.bincount(blocks.of_row, gaps * weights), np.bincount(blocks.of_row, weights)
-    times, mean = _times_drawn(np.random.default_rng(0), len(sums)), float(sums.sum() / sizes.sum())
-    return Interval(
-        mean, *spanning(mean + blocks.widening * (ratio(times @ sums, times @ sizes) - mean), mean, NO_TAILS)
-    )
 
 
 class Bootstrap:
@@ -60,7 +51,7 @@ class Bootstrap:
     def __init__(self, problem: Problem, blocks: Blocks, seed: int) -> None:
         self._problem, self._blocks, self._widening = problem, blocks.of_row, blocks.widening
         rng, count = np.random.default_rng(seed), int(blocks.of_row.max()) + 1
-        inside = _times_drawn(rng, count)
+        inside = times_drawn(rng, count)
         self._inside = inside[(inside == 0).any(1)] if count > 1 else inside
         self._outside = (self._inside == 0).astype(float) if count > 1 else inside
         self._prior = rng.gamma(0.5, size=(2, len(self._inside), problem.classes))

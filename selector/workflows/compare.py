@@ -14,8 +14,9 @@ from selector.core.documents import FORMAT_VERSION
 from selector.core.errors import InputError
 from selector.core.record import Record
 from selector.core.results.comparison import ChangedDecisions, ComparedRun, Comparison, Move
+from selector.core.tally import ratio
 from selector.ranking.blocks import choose_blocks
-from selector.ranking.bootstrap import paired_mean
+from selector.ranking.paired import paired_mean, unseen_tails
 from selector.store.finished import Finished
 from selector.workflows.differences import config_differences, data_differences, data_path
 
@@ -112,7 +113,8 @@ def _against(first: _Judged, other: _Judged, name: str) -> tuple[ComparedRun, st
         else:
             ours = _row_costs(first, first, None, same_costs=True)
             assert ours is not None
-            gap = _paired(first, shared[0], theirs[shared[1]] - ours[shared[0]], first.weights(shares)[shared[0]])
+            gaps, weights = theirs[shared[1]] - ours[shared[0]], first.weights(shares)[shared[0]]
+            gap = _paired(first, shared[0], gaps, weights, _tails(first, other, shared, weights))
             shift = luck - (base.estimate.cost - base.featured.cost)
             difference, interval = gap[0] + shift, (gap[1] + shift, gap[2] + shift)
     row = ComparedRun(
@@ -193,19 +195,32 @@ def _cost_columns(
     return columns
 
 
-def _paired(first: _Judged, rows: np.ndarray, gaps: np.ndarray, weights: np.ndarray) -> tuple[float, float, float]:
+def _paired(
+    first: _Judged, rows: np.ndarray, gaps: np.ndarray, weights: np.ndarray, tails: np.ndarray
+) -> tuple[float, float, float]:
     units, by_time = np.arange(len(rows)), False
     if first.record:
         units, by_time = first.record.folds.units[first.in_record()[rows]], first.record.folds.by_time
-    found = paired_mean(gaps, weights, choose_blocks(units, by_time, None, gaps * weights, seed=0))
+    found = paired_mean(gaps, weights, choose_blocks(units, by_time, None, gaps * weights, seed=0), tails)
     return found.value, found.low, found.high
 
 
+def _first_decisions(first: _Judged, other: _Judged, shared: tuple[np.ndarray, np.ndarray]) -> list[pd.Categorical]:
+    """Those of each run on the shared rows, in the first repeat."""
+    return [each.decided[each.is_first_repeat][places] for each, places in zip((first, other), shared, strict=True)]
+
+
+def _tails(first: _Judged, other: _Judged, shared: tuple[np.ndarray, np.ndarray], weights: np.ndarray) -> np.ndarray:
+    base = first.run.results
+    truth = first.truth[shared[0]].set_categories(base.classes).codes
+    ours, theirs = (each.set_categories(base.actions).codes for each in _first_decisions(first, other, shared))
+    costs = np.array([[base.costs.matrix[label][action] for action in base.actions] for label in base.classes])
+    row_weights = ratio(*(np.bincount(truth, each, len(costs)) for each in (weights, None)))  # of each class
+    return unseen_tails(truth, ours, theirs, costs * row_weights[:, None], weights.sum())
+
+
 def _changes(first: _Judged, other: _Judged, shared: tuple[np.ndarray, np.ndarray]) -> ChangedDecisions:
-    """In the first repeat."""
-    ours, theirs = (
-        each.decided[each.is_first_repeat][places] for each, places in zip((first, other), shared, strict=True)
-    )
+    ours, theirs = _first_decisions(first, other, shared)
     moved = np.flatnonzero(ours.codes != theirs.set_categories(ours.categories).codes)
     moves = Counter(zip(ours[moved], theirs[moved], strict=True))
     return ChangedDecisions(

@@ -27,10 +27,10 @@ from selector.decision.crossfit import slot_problem
 from selector.model.deciding_fields import deciding_fields
 from selector.model.description import Description, StoredCandidate
 from selector.model.model import Model
-from selector.ranking.bootstrap import lead
 from selector.ranking.importance import importances
 from selector.ranking.leaderboard import rank
 from selector.ranking.notices import RANKING_CODES, near_perfect, ranking_notices
+from selector.ranking.paired import saving
 from selector.ranking.standings import Standings, decide
 from selector.store import folder
 from selector.store.finished import Finished
@@ -206,16 +206,12 @@ def _old_weights(config: Config) -> Iterator[Notice]:
 
 
 def _retuning(old: Finished, basis: Basis, standings: Standings, ranking: Ranking, on_new_rows: bool) -> Retuning:
-    before, saving = _old_actions(basis, standings), None
-    if before is not None:
-        bootstrap = standings.bootstrap.of_cost()
-        drawn = bootstrap.resample(before)
-        saving = lead(bootstrap.resample(standings.shipped.held_out.actions), drawn)
+    before, now, problem = _old_actions(basis, standings), standings.shipped.held_out.actions, standings.problem
     return Retuning(
         source=str(old.folder.absolute()) if old.folder else None,
         on_new_rows=on_new_rows,
-        old_cost=None if before is None else drawn.cost,
-        saving=saving,
+        old_cost=None if before is None else float(problem.confusion(before).cost()),
+        saving=None if before is None else saving(now, before, problem, standings.bootstrap),
         better=None if ranking.featured.as_good else ranking.winner,
     )
 

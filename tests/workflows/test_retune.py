@@ -149,3 +149,16 @@ def test_a_version_1_folder_is_retuned_as_far_as_it_goes(tmp_path):
         )
     card = next(row for row in selector.load(tmp_path / "flat").results["ranking"] if row["name"] == "today")
     assert card["confusion"] == next(row for row in old.results["ranking"] if row["name"] == "today")["confusion"]
+
+
+def test_a_few_lucky_flags_are_no_sure_saving_where_a_false_alarm_is_dear():
+    """16 of 16 leaves room for one false alarm in six, and one in ten undoes the gain."""
+    scores = np.repeat([0.1, 0.6, 0.9], [1000, 16, 200])
+    rows = pd.DataFrame({"score": scores, "y": np.where(scores > 0.5, "bad", "good")}).sample(frac=1, random_state=0)
+    settings = {"candidates": {"score": {"scores": "score"}}, "threshold": {"fixed": 0.8}}
+    for alarm, is_sure in ((9, False), (1, True)):
+        old = run(rows, costs={"false_negative": 1, "false_positive": alarm}, **settings)
+        new = old.retune(["threshold.fixed=0.5"])
+        assert new.results["retuned"]["saving"]["value"] == pytest.approx(16 / len(rows))
+        assert (new.results["retuned"]["saving"]["low"] > 0) == is_sure
+        assert (selector.compare(old, new)["runs"][1]["interval"][1] < 0) == is_sure
