@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pyarrow
 
 from selector.core.errors import InputError, listing
 from selector.core.labels import plain
@@ -26,6 +27,7 @@ from selector.tables.texts import Texts, could_be_text, is_free_text
 from selector.tables.typed import first_value
 
 EXACT = "exact"  # the type of a category in which case matters
+RELEASED_BYTES = 4_000_000
 MOST_REMARKS = 20  # that a column remembers
 ChooseApart = Callable[[Spellings], Collection[str]]  # gives the levels whose spellings mean different things
 _CODE = re.compile(r"[a-z]{0,4}[ ./-]{0,2}\d[\d./-]*[a-z]?")  # as in V57, E878.1 and PC 17599
@@ -81,6 +83,8 @@ def infer_features(
         while (entry := typed.pop())[0].kind in ("unused", "text"):  # popping frees each column once it is copied
             pass
         block[:] = entry[1].reshape(block.shape)
+        if block.nbytes > RELEASED_BYTES:
+            pyarrow.default_memory_pool().release_unused()  # Arrow would keep what the earlier columns took
     return replace(features, sparse=table.sparse, texts=texts), left_out, notices
 
 

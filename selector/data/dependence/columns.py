@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from selector.core.errors import InputError
+from selector.data.dependence.statistics import some_rows
 from selector.tables.dates import date_part, parse_dates
 from selector.tables.durations import DAY
 from selector.tables.features import Features
@@ -31,7 +32,8 @@ class Key:
 
     @cached_property
     def filled(self) -> np.ndarray:
-        return np.flatnonzero(~np.isnan(self.values))
+        blank = np.isnan(self.values)
+        return np.flatnonzero(~blank) if blank.any() else some_rows(len(blank), len(blank))  # one for all full columns
 
     @property
     def is_whole(self) -> bool:
