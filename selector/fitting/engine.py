@@ -1,7 +1,6 @@
 """Turns requests for fits into results: from memory, from the cache, or from a worker."""
 
 import heapq
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,7 +13,7 @@ from selector.config.schema import Execution
 from selector.core.errors import InputError
 from selector.core.openmp import stop_if_openmp_is_missing
 from selector.fitting.cache import Cache, Keys
-from selector.fitting.execution.pool import Executor, Inline, Pool
+from selector.fitting.execution.pool import CAN_FORK, Executor, Inline, Pool
 from selector.fitting.execution.worker import Failure
 from selector.fitting.tasks import FinalTask, Fitter, FoldTask
 from selector.learners.recipe import Recipe
@@ -64,6 +63,10 @@ def settled(jobs: Sequence[Job]) -> bool:
     return next((job.done for job in jobs if not job.done or job.failure), True)
 
 
+def workers_of(execution: Execution) -> int:
+    return cpu_count() if execution.workers is None else execution.workers
+
+
 class Engine:
     def __init__(
         self,
@@ -75,12 +78,12 @@ class Engine:
         self.keys, self._cache, self._hurried = Keys(fitter), cache, execution.time_limit is not None
         self._folds = fitter.folds
         self.computed = self.reused = 0
-        self.workers = cpu_count() if execution.workers is None else execution.workers
+        self.workers = workers_of(execution)
         self._jobs: dict[tuple[str, bool], Job] = {}
         self._queue: list[tuple[tuple[float, ...], int, Job]] = []
         self._order, self._running = count(), set[Job]()
         recipes = list(recipes)
-        fork = sys.platform == "linux" and all(recipe.is_well_known for recipe in recipes)
+        fork = CAN_FORK and all(recipe.is_well_known for recipe in recipes)
         self._local: Executor = (
             Pool(fitter, self.workers, fork, execution.fit_timeout) if self.workers else Inline(fitter)
         )

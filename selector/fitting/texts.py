@@ -1,17 +1,25 @@
 """The numbers that stand for the text columns in each fold, and in the final fit. All candidates share them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 
+from selector.core.errors import RunError
 from selector.core.folds import Folds
 from selector.core.results.run import TellingWord
 from selector.data.dataset import Dataset
+from selector.fitting.execution.pool import CAN_FORK, Inline, Pool, Work
+from selector.fitting.execution.worker import Failure
 from selector.learners.text.learning import Corpus, Labelled, learn_text
 from selector.learners.text.scorer import TextScorer
 from selector.learners.text.telling_words import telling_words
 from selector.tables.features import Parts
+
+FEWEST_POOLED_TERMS = 1_500_000  # over all texts; with fewer, starting workers takes longer than it saves
 
 
 @dataclass(frozen=True)
@@ -21,22 +29,45 @@ class LearntTexts:
     words: tuple[TellingWord, ...] = ()
 
 
-def learn_texts(dataset: Dataset, folds: Folds, check_time: Callable[[], None]) -> LearntTexts:
-    def labelled(rows: np.ndarray) -> Labelled:
-        given = dataset.problem.given_weights
-        weights = np.ones(len(rows)) if given is None else given[rows] / given[rows].mean()
-        return Labelled(rows, dataset.truth[rows], folds.inner_units[rows], weights, dataset.classes.names)
-
-    everything = labelled(np.arange(len(dataset)))
-    parts: dict[int | None, dict[str, Parts]] = {key: {} for key in (None, *range(len(folds.folds)))}
+def learn_texts(dataset: Dataset, folds: Folds, workers: int, check_time: Callable[[], None]) -> LearntTexts:
+    given = dataset.problem.given_weights
+    everything = Labelled(
+        rows=np.arange(len(dataset)),
+        truth=dataset.truth,
+        units=folds.inner_units,
+        weights=np.ones(len(dataset)) if given is None else given / given.mean(),
+        classes=dataset.classes.names,
+    )
+    keys = [None, *range(len(folds.folds))]
+    parts: dict[int | None, dict[str, Parts]] = {key: {} for key in keys}
     scorers, words = {}, list[TellingWord]()
     for name, texts in dataset.features.texts.items():
         corpus = Corpus.of(texts)
-        for index, fold in enumerate(folds.folds):
-            check_time()
-            parts[index][name] = learn_text(corpus, labelled(folds.train(fold)))[1]
-        scorer, parts[None][name] = learn_text(corpus, everything)
-        if not scorer.is_silent:
-            scorers[name] = scorer
-            words += telling_words(name, corpus, everything)
+        learn = partial(_learn, corpus, everything, folds)
+        is_large = sum(matrix.nnz for _, matrix in corpus.counts.values()) >= FEWEST_POOLED_TERMS
+        for key, (scorer, found) in _in_workers(learn, keys, workers if is_large else 0, check_time):
+            parts[key][name] = found
+            if key is None and not scorer.is_silent:
+                scorers[name] = scorer
+                words += telling_words(name, corpus, everything)
     return LearntTexts(parts, scorers, tuple(words))
+
+
+def _learn(corpus: Corpus, everything: Labelled, folds: Folds, fold: int | None) -> tuple[TextScorer, Parts]:
+    return learn_text(corpus, everything if fold is None else everything.take(folds.train(folds.folds[fold])))
+
+
+def _in_workers(work: Work, keys: Sequence[Any], workers: int, check_time: Callable[[], None]) -> Iterator[Any]:
+    """Each key with its result, as they end. Threads would share one random generator within liblinear."""
+    waiting, left = list(reversed(keys)), len(keys)
+    with closing(Pool(work, workers, fork=CAN_FORK, timeout=None) if workers > 1 else Inline(work)) as executor:
+        while left:
+            check_time()
+            while waiting and executor.has_room():
+                key = waiting.pop()
+                executor.submit(key, key)
+            if ended := executor.collect(1.0):
+                if isinstance(ended[1], Failure):
+                    raise RunError(f"the text could not be learnt: {ended[1].message}")
+                left -= 1
+                yield ended

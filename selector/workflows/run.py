@@ -11,7 +11,7 @@ from selector.core.record import CandidateScores, Record, TrialScores
 from selector.core.threads import one_thread_for_algebra
 from selector.fitting.cache import Cache, Shelf
 from selector.fitting.candidates import Timing, cross_validate
-from selector.fitting.engine import OUT_OF_TIME, Dropped, Engine
+from selector.fitting.engine import OUT_OF_TIME, Dropped, Engine, workers_of
 from selector.fitting.execution.worker import Failure
 from selector.fitting.final import FinalJobs, start_final_fits, start_likely_fits
 from selector.fitting.outcomes import CrossValidation, Outcomes
@@ -45,7 +45,11 @@ def run_plan(
 
     with folder.claim(out) if out else nullcontext(), one_thread_for_algebra():
         is_encoded = any(recipe.encoding for recipe in recipes)
-        texts = learn_texts(dataset, folds, timing.deadline.check) if is_encoded else LearntTexts()
+        texts = (
+            learn_texts(dataset, folds, workers_of(config.execution), timing.deadline.check)
+            if is_encoded
+            else LearntTexts()
+        )
         fitter = Fitter.of(dataset, folds, config.validation.seed, texts)
         with Engine(fitter, recipes, config.execution, cache) as engine:
             outcomes, journal = cross_validate(engine, plan.recipes, dataset, folds, config, timing)

@@ -158,3 +158,10 @@ def test_the_spam_example(tmp_path):
     )
     decided = command("predict", "run", "new.csv", cwd=tmp_path).stdout.splitlines()
     assert [line.partition(",")[0] for line in decided] == ["decision", "spam", "ham"]
+
+
+def test_text_that_is_learnt_by_workers_gives_the_same_scores(monkeypatch):
+    rows = remarks(300, 0)[0]
+    alone = run(rows)
+    monkeypatch.setattr("selector.fitting.texts.FEWEST_POOLED_TERMS", 0)
+    assert run(rows, execution={"workers": 2}).out_of_fold.equals(alone.out_of_fold)

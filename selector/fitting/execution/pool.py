@@ -6,6 +6,7 @@ joblib loses the whole call when one worker dies, and starts workers by importin
 import multiprocessing
 import os
 import pickle
+import sys
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -19,6 +20,8 @@ from threadpoolctl import ThreadpoolController
 
 from selector.fitting.execution import worker
 from selector.fitting.execution.worker import Failure
+
+CAN_FORK = sys.platform == "linux"  # elsewhere the system's own libraries do not survive it
 
 Work = Callable[[Any], Any]
 

@@ -1,9 +1,8 @@
 """Tries work that could crash its process in another one first."""
 
-import sys
 from collections.abc import Callable
 
-from selector.fitting.execution.pool import Pool
+from selector.fitting.execution.pool import CAN_FORK, Pool
 from selector.fitting.execution.worker import Failure
 
 
@@ -14,7 +13,7 @@ def rehearse(work: Callable[[], object]) -> None:
         work()
         return True
 
-    pool = Pool(attempt, 1, fork=sys.platform == "linux", timeout=None)
+    pool = Pool(attempt, 1, fork=CAN_FORK, timeout=None)
     try:
         outcome = pool.do(None)
     finally:

@@ -45,7 +45,9 @@ class Corpus:
             counter = CountVectorizer(analyzer=TERMS[kind], dtype=np.float32)
             matrix = csr_array(counter.fit_transform(texts.distinct))
             common = np.flatnonzero(np.bincount(texts.codes, minlength=len(texts.distinct)) @ matrix >= FEWEST_ROWS)
-            counts[kind] = counter.get_feature_names_out()[common], matrix[:, common].sorted_indices()
+            terms = np.empty(matrix.shape[1], object)  # `get_feature_names_out` would sort all terms again
+            terms[list(counter.vocabulary_.values())] = list(counter.vocabulary_)
+            counts[kind] = terms[common], matrix[:, common].sorted_indices()
         return cls(texts.codes, counts, {name: shape(name, texts.distinct)[texts.codes] for name in SHAPES})
 
 
@@ -58,6 +60,10 @@ class Labelled:
     units: np.ndarray  # rows of one unit share an inner fold
     weights: np.ndarray  # with a mean of 1
     classes: Sequence[str]
+
+    def take(self, rows: np.ndarray) -> "Labelled":
+        weights = self.weights[rows]
+        return Labelled(self.rows[rows], self.truth[rows], self.units[rows], weights / weights.mean(), self.classes)
 
     @property
     def scored_classes(self) -> range:
