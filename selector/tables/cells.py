@@ -15,6 +15,7 @@ from selector.core import limits
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _UNESCAPED = "\t|"  # exports with these separators often leave quotes as they are
 _THREAD_BYTES = 1 << 20
+_MOST_BLOCKS = 8  # each leaves every column in one more piece
 
 
 @dataclass(frozen=True)
@@ -73,11 +74,10 @@ def _parse(data: bytes, separator: str, width: int, quoted: bool, aside: dict[in
         return "skip"
 
     names, threaded = [str(position) for position in range(width)], aside is None
+    block = max(_THREAD_BYTES, len(data) // _MOST_BLOCKS) if threaded else 2**30
     return pyarrow.csv.read_csv(
         pa.py_buffer(data),
-        pyarrow.csv.ReadOptions(
-            column_names=names, use_threads=threaded, block_size=_THREAD_BYTES if threaded else 2**30
-        ),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=threaded, block_size=block),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             quote_char='"' if quoted else False,

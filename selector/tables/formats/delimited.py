@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, takewhile
+from itertools import chain, islice, takewhile
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from selector.tables.totals import MOST_ROWS, may_close_table
 NAME, SUFFIXES, START, IS_TEXT = "text", (".csv", ".tsv", ".txt", ".tab", ".data", ".dat", ".psv"), None, True
 SEPARATORS = ",;\t|"
 HEAD_CHARACTERS = 500_000
+COLUMNS_A_BLOCK, MOST_BLOCKS = 400, 8  # in a batch
 
 
 def read(file: TableFile) -> Iterator[Table]:
@@ -79,7 +80,7 @@ def _is_even(rows: Rows) -> bool:
 def _batches(blocks: Iterator[str], separator: str, header: Header, origin: str, line: int) -> Iterator[Table]:
     """The cells as text. `line` is the one on which the first block starts."""
     names = header_names(header.names, origin)
-    for text in filter(None, blocks):
+    for text in _gathered(filter(None, blocks), min(len(names) // COLUMNS_A_BLOCK + 1, MOST_BLOCKS)):
         trailing = len(as_lists(text[: text.find("\n") + 1] or text, separator)[0]) - len(names)
         groups = split_rows(text, separator, len(names) + max(trailing, 0))
         count = sum(len(group.numbers) for group in groups)
@@ -95,6 +96,12 @@ def _batches(blocks: Iterator[str], separator: str, header: Header, origin: str,
         table = Table(_frame(groups, names), lines, origin, "line", separator)
         yield _without_blank_rows(replace(table, notices=_check_widths(groups, header, table)))
         line = next_line
+
+
+def _gathered(blocks: Iterator[str], count: int) -> Iterator[str]:
+    """A batch takes some time for each column, so a wide table comes in larger ones."""
+    while text := "".join(islice(blocks, count)):
+        yield text
 
 
 def _frame(groups: list[RowGroup], names: list[str]) -> pd.DataFrame:
