@@ -21,6 +21,7 @@ from selector.decision.confidence import evidence_of
 from selector.decision.guides import standing
 from selector.decision.methods import Method
 from selector.decision.policy import Decisions, Policy, TunedPolicy, tune_policy
+from selector.decision.sampling import condensed_by_fold, may_condense
 from selector.decision.tuning import quiet_optuna
 from selector.decision.what_if import MISS_FACTORS, WhatIf, flags_if, has_what_ifs, thresholds_if
 
@@ -77,9 +78,13 @@ def choose_trials(
     stored = next((trial for trial in trials if trial.number == candidate.stored_trial), None)
     trial_actions = []
     for trial in trials:
-        by_fold = [_decide_fold([trial.scores], problem, fold, method.quickly()) for fold in folds.judged]
-        if not all(tuned.violation for tuned, _ in by_fold):
-            trial_actions.append(np.concatenate([decisions.actions for _, decisions in by_fold]))
+        parts, is_ever_feasible = [], False
+        for fold in folds.judged:
+            tuned, costs = _tune_for(fold, [trial.scores], problem, method.quickly())
+            parts.append(_decide(fold, [trial.scores], problem, tuned.policy, costs).actions)
+            is_ever_feasible = is_ever_feasible or not tuned.violation
+        if is_ever_feasible:
+            trial_actions.append(np.concatenate(parts))
     return TrialChoice(
         candidate=candidate,
         by_fold=tuple(best_on(fold.tuning_slots()) for fold in folds.judged),
@@ -92,14 +97,22 @@ def decide_folds(
     name: str, members: Sequence[TrialChoice], problem: Problem, folds: Folds, method: Method
 ) -> CandidateDecisions:
     scores, all_slots = [each.final.scores for each in members], problem.take(slice(None), folds.repeats)
+    is_as_recorded = len(members) == 1 and all(trial is members[0].final for trial in members[0].by_fold)
+    tuning_scores, tuning_rows, tuning_folds = scores, all_slots, folds
+    if is_as_recorded and method.is_smooth and may_condense(scores[0], all_slots):
+        quantiles, tuning_rows, tuning_folds = condensed_by_fold(scores[0], all_slots, folds)
+        tuning_scores = [quantiles]
 
     def judge(index: int) -> tuple[Policy, Decisions, np.ndarray | float]:
-        fold = folds.judged[index]
-        tuned, decisions = _decide_fold([each.by_fold[index].scores for each in members], problem, fold, method)
+        fold, own = folds.judged[index], [each.by_fold[index].scores for each in members]
+        tuned, costs = _tune_for(
+            tuning_folds.judged[index], tuning_scores if is_as_recorded else own, tuning_rows, method
+        )
+        decisions = _decide(fold, own, problem, tuned.policy, costs)
         flags = flags_if(tuned, method, decisions, problem.take(fold.slots)) if has_what_ifs(problem) else 0.0
         return tuned.policy, decisions, flags
 
-    jobs: list[Callable[[], Any]] = [partial(tune_policy, scores, all_slots, method)]
+    jobs: list[Callable[[], Any]] = [partial(tune_policy, tuning_scores, tuning_rows, method)]
     jobs += [partial(judge, index) for index in range(len(folds.judged))]
     with quiet_optuna() if method.tuner == "optuna" else nullcontext():  # once, since its setting is shared by threads
         final, *by_fold = on_threads(call, jobs, len(problem.truth))
@@ -107,7 +120,6 @@ def decide_folds(
     flagged, chances = sum(flags, np.zeros((len(MISS_FACTORS), 2))), np.zeros(0)
     if problem.goal.constraints:
         chances = evidence_of(all_slots, final.policy.apply(scores, all_slots.deciding_costs).actions).chances()
-    is_as_recorded = len(members) == 1 and all(trial is members[0].final for trial in members[0].by_fold)  # so no copy
     return CandidateDecisions(
         name=name,
         members=tuple(members),
@@ -124,11 +136,16 @@ def decide_folds(
     )
 
 
-def _decide_fold(
-    members: Sequence[np.ndarray], problem: Problem, fold: Fold, method: Method
-) -> tuple[TunedPolicy, Decisions]:
+def _tune_for(
+    fold: Fold, members: Sequence[np.ndarray], problem: Problem, method: Method
+) -> tuple[TunedPolicy, np.ndarray]:
+    """With the fixed costs that its decisions go by, which hold means over the tuning rows."""
     slots = fold.tuning_slots()
-    tuning_rows = problem.take(slots)
-    tuned = tune_policy([scores[slots] for scores in members], tuning_rows, method)
-    costs = problem.costs.take(fold.slots).known(tuning_rows.deciding_costs.fixed)
-    return tuned, tuned.policy.apply([scores[fold.slots] for scores in members], costs)
+    rows = problem.take(slots)
+    return tune_policy([scores[slots] for scores in members], rows, method), rows.deciding_costs.fixed
+
+
+def _decide(
+    fold: Fold, members: Sequence[np.ndarray], problem: Problem, policy: Policy, costs: np.ndarray
+) -> Decisions:
+    return policy.apply([scores[fold.slots] for scores in members], problem.costs.take(fold.slots).known(costs))

@@ -18,6 +18,11 @@ class Method:
     cutoff: float | None = None
     seed: int = 0
 
+    @property
+    def is_smooth(self) -> bool:
+        """Whether no single row matters to the rule that it finds."""
+        return self.tuner not in ("exact", "given")
+
     def quickly(self) -> "Method":
         """For the many trials of a search, Optuna's starting point stands in for its study."""
         return Method("quick") if self.tuner == "optuna" else self

@@ -12,7 +12,7 @@ from selector.decision.calibration import Calibration, adjusted, calibrate
 from selector.decision.confidence import unsure_by
 from selector.decision.methods import Method
 from selector.decision.rule import Rule
-from selector.decision.sampling import condensed
+from selector.decision.sampling import condensed, may_condense
 from selector.decision.tuning import TunedRule, tune
 
 
@@ -59,7 +59,7 @@ class TunedPolicy:
 def tune_policy(members: Sequence[np.ndarray], problem: Problem, method: Method) -> TunedPolicy:
     blend = fit_blend(members, problem) if len(members) > 1 else None
     scores = blend.scores(members) if blend else members[0]
-    if method.tuner not in ("exact", "given"):
+    if method.is_smooth and may_condense(scores, problem):
         scores, problem = condensed(scores, problem)
     calibration = calibrate(scores, problem)
     probabilities = calibration.probabilities(scores)

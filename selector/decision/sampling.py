@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from selector.core.folds import Folds
 from selector.core.problem import Problem
 
 MOST_ROWS = 50_000
@@ -31,24 +32,56 @@ def thinned(problem: Problem, most: int = MOST_ROWS) -> tuple[np.ndarray, np.nda
 
 
 def binned(
-    scores: np.ndarray, weights: np.ndarray | None, rows: np.ndarray, most: int
+    scores: np.ndarray, weights: np.ndarray | None, rows: np.ndarray, most: int, place: float = 0.5
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A bounded number of the scores of `rows`, each with the weight of the neighbours that it stands for."""
+    """A bounded number of the scores of `rows`, each with the weight of the neighbours that it stands for.
+
+    Each lies at this `place` among them: 0.5 is the middle.
+    """
     scores = scores.compress(rows)
     if len(scores) <= most:
         return scores, np.ones(len(scores)) if weights is None else weights[rows]
     edges = np.linspace(0, len(scores), most + 1).astype(int)
     sums = np.diff(edges) if weights is None else np.add.reduceat(weights[rows][np.argsort(scores)], edges[:-1])
     scores.sort()  # in place, as it is a copy
-    return scores[(edges[:-1] + edges[1:]) // 2], sums
+    return scores[(edges[:-1] + place * np.diff(edges)).astype(int)], sums
 
 
-def condensed(scores: np.ndarray, problem: Problem) -> tuple[np.ndarray, Problem]:
+def may_condense(scores: np.ndarray, problem: Problem) -> bool:
     """Where only a row's score and class matter, fine quantiles of each class tune a threshold as well as all rows."""
     is_simple = problem.is_one_cut and not problem.costs.formulas and not problem.goal.constraints
-    if len(scores) <= 4 * QUANTILES or not is_simple or scores.dtype.kind != "f" or problem.copies > 1:
-        return scores, problem
-    by_class = [binned(scores, problem.given_weights, problem.truth == label, QUANTILES) for label in (0, 1)]
+    return is_simple and len(scores) > 4 * QUANTILES and scores.dtype.kind == "f" and problem.copies == 1
+
+
+def condensed(
+    scores: np.ndarray, problem: Problem, most: int = QUANTILES, place: float = 0.5
+) -> tuple[np.ndarray, Problem]:
+    by_class = [binned(scores, problem.given_weights, problem.truth == label, most, place) for label in (0, 1)]
     values, weights = (np.concatenate(each, dtype=float) for each in zip(*by_class, strict=True))
     truth = np.repeat([0, 1], [len(each) for each, _ in by_class])
     return values, replace(problem, truth=truth, given_weights=weights, units=None)
+
+
+def condensed_by_fold(scores: np.ndarray, problem: Problem, folds: Folds) -> tuple[np.ndarray, Problem, Folds]:
+    """Each fold by itself, so that its slots are sorted once, and not again for each other fold that they tune."""
+    count = len(folds.folds)
+    # Staggered, so that the quantiles of the folds fall between each other.
+    parts = [
+        condensed(scores[fold.slots], problem.take(fold.slots), QUANTILES // min(count - 1, 4), (index + 0.5) / count)
+        for index, fold in enumerate(folds.folds)
+    ]
+    stops = np.cumsum([len(values) for values, _ in parts]).tolist()
+    moved = {0: 0} | {fold.stop: stop for fold, stop in zip(folds.folds, stops, strict=True)}
+    smaller = tuple(
+        replace(
+            fold,
+            start=moved[fold.start],
+            stop=moved[fold.stop],
+            tuning=tuple((moved[start], moved[stop]) for start, stop in fold.tuning),
+        )
+        for fold in folds.folds
+    )
+    truth = np.concatenate([rows.truth for _, rows in parts])
+    weights = np.concatenate([np.asarray(rows.given_weights) for _, rows in parts])
+    rows = replace(problem, truth=truth, given_weights=weights, units=None)
+    return np.concatenate([values for values, _ in parts]), rows, replace(folds, folds=smaller)

@@ -60,3 +60,20 @@ def test_metrics_come_from_the_pooled_matrix():
     )
     result = run(rows, candidates={"rule": {"labels": "says"}}, validation={"fold": "part"})
     assert by_name(result)["rule"]["f1"] == pytest.approx(2 / 11)
+
+
+@pytest.mark.parametrize("validation", [{"fold": "part"}, {"time": "day"}])
+def test_quantiles_of_the_other_folds_tune_as_their_rows_do(validation, monkeypatch):
+    truth, probabilities = calibrated(0, 14_000)
+    rows = pd.DataFrame({"s": probabilities[:, 1] ** 2, "y": np.where(truth, "bad", "good")})
+    rows = rows.assign(part=rows.index % 5, day=rows.index // 10)
+
+    def held_out(rows):
+        return run(rows, candidates={"one": {"scores": "s"}}, validation=validation).out_of_fold.set_index("row")
+
+    exact = held_out(rows)
+    monkeypatch.setattr("selector.decision.sampling.QUANTILES", 3000)
+    by_quantiles, last = held_out(rows), exact.index[exact.fold == exact.fold.max()]
+    assert 0 < (by_quantiles.p_bad - exact.p_bad).abs().max() < 0.01
+    assert (by_quantiles.decision == exact.decision).mean() > 0.98
+    assert held_out(flipped(rows, rows.index.isin(last))).p_bad[last].equals(by_quantiles.p_bad[last])
