@@ -65,14 +65,14 @@ def test_metrics_come_from_the_pooled_matrix():
 @pytest.mark.parametrize("validation", [{"fold": "part"}, {"time": "day"}])
 def test_quantiles_of_the_other_folds_tune_as_their_rows_do(validation, monkeypatch):
     truth, probabilities = calibrated(0, 14_000)
-    rows = pd.DataFrame({"s": probabilities[:, 1] ** 2, "y": np.where(truth, "bad", "good")})
+    rows = pd.DataFrame({"s": probabilities[:, 1], "y": np.where(truth, "bad", "good")})
     rows = rows.assign(part=rows.index % 5, day=rows.index // 10)
 
     def held_out(rows):
         return run(rows, candidates={"one": {"scores": "s"}}, validation=validation).out_of_fold.set_index("row")
 
     exact = held_out(rows)
-    monkeypatch.setattr("selector.decision.sampling.QUANTILES", 3000)
+    monkeypatch.setattr("selector.decision.sampling.QUANTILES", 2500)
     by_quantiles, last = held_out(rows), exact.index[exact.fold == exact.fold.max()]
     assert 0 < (by_quantiles.p_bad - exact.p_bad).abs().max() < 0.01
     assert (by_quantiles.decision == exact.decision).mean() > 0.98
