@@ -80,7 +80,7 @@ class Search:
         self.screened = 0  # so many of the first trials have been told to the sampler
         self.out_of_time: Failure | None = None  # once set, no trial starts
         self.distributions = distributions(self.space, self.recipe)
-        self._is_stopped = False
+        self._is_over = self._was_cut_off = False
         self._study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=self.seed))
         self._deadline = time.monotonic() + (self.config.timeout or np.inf)
         self._untuned = untuned_point(self.space, self.recipe)
@@ -101,7 +101,7 @@ class Search:
 
     @property
     def fits_left(self) -> float:
-        if self._is_stopped:
+        if self._is_over:
             return 0
         trials = self.config.trials if self._may_ask() else len(self.trials)
         most = trials * self.stages[0] + self.stages[-1] - self.stages[0] + self._later_fits(trials)
@@ -119,18 +119,19 @@ class Search:
     def stop(self, why: Failure) -> None:
         """The first time, no further trial starts. The second time, the fits that are left are given up."""
         if self.out_of_time or not self._may_ask():
-            self._is_stopped = True
+            self._is_over = self._was_cut_off = True
             self.engine.abandon(self.jobs, why)
         self.out_of_time = why
 
     def advance(self) -> bool:
         """Does all that can be done without waiting for a fit; true once the search is over."""
-        if self._is_stopped:
+        if self._is_over:
             return True
         is_screened = self._screen()
         # The first trial gets all folds at once, so that there is a result however soon the time runs out.
         has_first = self._reaches(self.trials[0], len(self.stages) - 1)
-        return is_screened and self._halve() and has_first
+        self._is_over = is_screened and self._halve() and has_first
+        return self._is_over
 
     def _screen(self) -> bool:
         while True:
@@ -204,7 +205,7 @@ class Search:
 
     def history(self) -> SearchHistory:
         trials = tuple(map(self._summary, self.trials[: self.screened]))
-        cut_by = self._cut_by() if len(trials) < self.config.trials or self._is_stopped else None
+        cut_by = self._cut_by() if len(trials) < self.config.trials or self._was_cut_off else None
         return SearchHistory(guide=self.config.guide, trials=trials, importances=self._importances(), cut_by=cut_by)
 
     def _summary(self, trial: Trial) -> TrialSummary:
