@@ -38,6 +38,10 @@ def _log_loss(calibration: Calibration, scores: np.ndarray, problem: Problem) ->
     return min(_mean_log_loss(adjusted(own + 1e-15, problem.class_factors), problem), (1 + MISCALIBRATION) * calibrated)
 
 
-def _mean_log_loss(probabilities: np.ndarray, problem: Problem) -> float:
+def row_log_losses(probabilities: np.ndarray, problem: Problem) -> np.ndarray:
     right = probabilities[np.arange(len(probabilities)), problem.truth]
-    return float(-np.average(np.log(np.maximum(right, 1e-15)), weights=problem.weights))
+    return -np.log(np.maximum(right, 1e-15))
+
+
+def _mean_log_loss(probabilities: np.ndarray, problem: Problem) -> float:
+    return float(np.average(row_log_losses(probabilities, problem), weights=problem.weights))

@@ -8,7 +8,7 @@ from selector.core.numbering import renumbered
 from selector.core.problem import Problem
 from selector.decision.blending import fit_blend
 from selector.decision.calibration import calibrate
-from selector.decision.guides import standing
+from selector.decision.guides import row_log_losses, standing
 from selector.decision.methods import Method
 
 # In standard errors. So far behind, a candidate would not have been picked, and dropping it flatters no estimate.
@@ -45,8 +45,8 @@ def promising(
 
 def _log_losses(scores: np.ndarray, problem: Problem) -> np.ndarray:
     """Of each row, times its weight."""
-    right = calibrate(scores, problem).probabilities(scores)[np.arange(len(scores)), problem.truth]
-    return -np.log(np.maximum(right, 1e-15)) * (1 if problem.weights is None else problem.weights)
+    probabilities = calibrate(scores, problem).probabilities(scores)
+    return row_log_losses(probabilities, problem) * (1 if problem.weights is None else problem.weights)
 
 
 def _is_clearly_above_zero(differences: np.ndarray, problem: Problem) -> bool:

@@ -10,7 +10,7 @@ from selector.core.folds import Folds
 from selector.core.problem import Problem
 from selector.core.record import ShuffledScores
 from selector.decision.crossfit import CandidateDecisions
-from selector.decision.guides import Standing, standing
+from selector.decision.guides import standing
 from selector.decision.methods import Method
 from selector.fitting.engine import Dropped, Engine, Job
 from selector.fitting.outcomes import CrossValidation
@@ -54,12 +54,16 @@ def start_likely_fits(
     if engine.workers < 2 or not plain:  # a wrong guess costs its worker
         return []
 
-    def at_a_glance(name: str) -> Standing:
+    def best_at_a_glance() -> str:
         slots = problem.take(folds.rows, folds.repeats)
-        return standing(plain[name].scores.trials[0].scores, slots, Method("quick"), "smoothed")
+        standings = {
+            name: standing(each.scores.trials[0].scores, slots, Method("quick"), "smoothed")
+            for name, each in plain.items()
+        }
+        return min(standings, key=lambda name: standings[name])
 
     usual = PORTFOLIO_BLEND if config.has_portfolio_blend else None
-    likely = config.ship or usual or min(plain, key=at_a_glance)
+    likely = config.ship or usual or best_at_a_glance()
     members = [plain[name].recipes[None] for name in config.lineup[likely].blend or (likely,) if name in plain]
     jobs = [_refit(engine, recipe, to_store) for recipe in members if recipe.is_well_known]
     engine.dispatch()
